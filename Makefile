@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LINKS := $(addprefix curvezoo/,conf zoo compiler runtime)
+
+.PHONY: setup demo lint test
+
+setup: .venv/ready $(LINKS)
+
+# torch comes first and by exact version, so that pip takes a CPU build where it has one.
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# mypy, import-linter and editors look for the four packages inside curvezoo/.
+$(LINKS):
+	ln -s ../$(@F) $@
+
+demo: setup
+	$(BIN)/curvezoo study
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest --numprocesses 2

@@ -1,0 +1,1 @@
+"""Yield-curve models from YAML, run walk-forward and turned into duration decisions."""

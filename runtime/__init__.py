@@ -1,0 +1,1 @@
+"""Everything that touches data, processes, files or the terminal."""

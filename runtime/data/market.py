@@ -1,0 +1,39 @@
+"""A market: the panel that models see, and what is known about it."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from curvezoo.runtime.data.tenors import tenor_years
+from curvezoo.zoo.curves import Curves
+
+
+@dataclass(frozen=True)
+class Market:
+    name: str
+    title: str
+    curve: pd.DataFrame
+    """A row a week (Fridays) or month (its last day), a column a tenor (`3M`, `10Y`), ascending.
+    Continuously compounded zero rates in percent, with no gaps. The index is named `date`."""
+    macro: pd.DataFrame
+    """The same rows, a column a series: its transformed value as known on that date, else NaN."""
+    categories: dict[str, str] = field(default_factory=dict)
+    """Each macro series' category, such as `activity`."""
+    per_year: int = 52
+    daily: pd.DataFrame | None = None
+    """Like `curve`, for each business day, where the source is daily."""
+    cash: pd.Series | None = None
+    """A rate shorter than the curve's first tenor, in the same units, on the days that have one."""
+    backcast_until: pd.Timestamp | None = None
+    """The last row that is estimated from a proxy."""
+    simulated: bool = False
+    notes: tuple[str, ...] = ()
+    """Sentences for every output: how the data was read, how recent it is, what was imputed."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of each input, by name."""
+    diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Tables about how the panel was made, by title."""
+
+    @property
+    def curves(self) -> Curves:
+        return Curves(self.curve.to_numpy(float), tenor_years(self.curve.columns), self.per_year)

@@ -1,0 +1,1 @@
+"""Scores, selection and tests of luck."""

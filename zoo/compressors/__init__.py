@@ -1,0 +1,1 @@
+"""Compressors turn the macro series of a category into a model's inputs."""

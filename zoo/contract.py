@@ -1,0 +1,154 @@
+"""What each kind of part must do.
+
+A part is a frozen dataclass: its fields are its settings and its schema, and its methods are pure.
+What it learns is a `State`, which it hands back and is handed again. Rows are in time order, and
+whatever a part computes for a row may depend on that row and earlier ones alone.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from curvezoo.zoo.curves import Curves
+from curvezoo.zoo.network import Backend
+from curvezoo.zoo.types import Array, State
+
+Mode = Literal["factor", "direct"]
+Update = Literal["step", "epoch", "none"]
+Columns = dict[str, Array]
+"""Named series, each (rows,)."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the runtime lends to a fit."""
+
+    seed: int
+    backend: Backend
+    members: int = 16
+    update: Update = "step"
+    checkpoint: State | None = None
+    """The same fit after fewer epochs. A part may continue from it, to the same result."""
+
+    def rng(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *stream])
+
+
+class Part(ABC):  # noqa: B024
+    kind: ClassVar[str]
+    """The name that specs use."""
+    title: ClassVar[str]
+    """The name that reports use."""
+    trains: ClassVar[bool] = False
+    """Whether it trains a network, so that its fits depend on the back end and device."""
+    lowers_to: ClassVar[str] = "NumPy"
+
+    def problems(self) -> Iterator[str]:
+        """What is wrong with settings that are each valid alone."""
+        return iter(())
+
+
+class Reducer(Part):
+    decodes: ClassVar[bool] = True
+
+    @abstractmethod
+    def fit(self, curves: Curves, context: Context) -> State: ...
+
+    @abstractmethod
+    def encode(self, state: State, curves: Curves) -> Array:
+        """(rows, factors)."""
+
+    def decode(self, state: State, factors: Array) -> Array:
+        """(rows, tenors), in percent."""
+        raise NotImplementedError
+
+    def names(self, factors: int) -> list[str]:
+        return [f"factor {number + 1}" for number in range(factors)]
+
+
+class Compressor(Part):
+    """Fitted to one category of macro series at a time."""
+
+    compresses: ClassVar[bool] = True
+
+    @abstractmethod
+    def fit(self, series: Array, context: Context) -> State:
+        """From (rows, series), with no gaps."""
+
+    @abstractmethod
+    def encode(self, state: State, series: Array) -> Array:
+        """(rows, outputs)."""
+
+
+class Feature(Part):
+    @abstractmethod
+    def compute(self, curves: Curves, factors: Columns, horizon: int) -> Columns:
+        """NaN in the first rows, where the past is too short."""
+
+
+@dataclass(frozen=True)
+class History:
+    """What a forecaster knows. The last row is today."""
+
+    x: Array
+    """(rows, inputs)."""
+    series: Array
+    """(rows, outputs): the factors in factor mode, the curve in direct mode."""
+    curves: Curves
+    horizon: int
+    changes: bool
+    """Whether to forecast the change in `series` rather than its level."""
+    reducer: State
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def __getitem__(self, rows: slice) -> "History":
+        return replace(self, x=self.x[rows], series=self.series[rows], curves=self.curves[rows])
+
+    def pairs(self) -> tuple[Array, Array]:
+        """The inputs and targets that have matured: the newest pair is (x[t - h], y[t])."""
+        past, future = slice(None, -self.horizon), slice(self.horizon, None)
+        return self.x[past], self.series[future] - (self.series[past] if self.changes else 0)
+
+
+class Forecaster(Part):
+    modes: ClassVar[tuple[Mode, ...]] = ("factor", "direct")
+    needs_reducer: ClassVar[str | None] = None
+    """The one kind of reducer that it works with."""
+    takes_extras: ClassVar[bool] = True
+    """Whether it uses macro inputs and features."""
+    changes: ClassVar[bool] = False
+    """Whether it always forecasts changes, anchored or not."""
+
+    def inputs(self, columns: Columns, curves: Curves) -> Columns:
+        """What becomes `History.x`, given the factors, macro inputs and features."""
+        return columns
+
+    @abstractmethod
+    def fit(self, history: History, context: Context) -> State:
+        """From scratch, on a refit date."""
+
+    def update(self, state: State, history: History, context: Context) -> State:
+        """Between refits, when `history` has grown by one row."""
+        return state
+
+    @abstractmethod
+    def predict(self, state: State, x: Array) -> Array:
+        """(rows, outputs) from (rows, inputs), each row on its own."""
+
+    def states(self, state: State, history: History, first: int, context: Context) -> Iterator[State]:
+        """The state on each row from `first`, on which `state` was fitted."""
+        yield state
+        for row in range(first + 1, len(history)):
+            if context.update != "none":
+                state = self.update(state, history[: row + 1], context)
+            yield state
+
+    def walk(self, state: State, history: History, first: int, context: Context) -> Array:
+        """(rows - first, outputs): each row's forecast from that row's state."""
+        states = self.states(state, history, first, context)
+        return np.vstack([self.predict(s, history.x[row : row + 1]) for row, s in enumerate(states, first)])

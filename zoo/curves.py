@@ -1,0 +1,43 @@
+"""A history of zero curves, and the arithmetic on it that several parts need."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+
+@dataclass(frozen=True)
+class Curves:
+    rates: Array
+    """(rows, tenors), oldest first: continuously compounded zero rates in percent, with no gaps."""
+    years: Array
+    """(tenors,), ascending."""
+    per_year: int = 52
+    """Rows a year: 52 or 12."""
+
+    def __len__(self) -> int:
+        return len(self.rates)
+
+    def __getitem__(self, rows: slice) -> "Curves":
+        return replace(self, rates=self.rates[rows])
+
+    def at(self, years: Array) -> Array:
+        """(rows, len(years)): rates between tenors are linear, and flat beyond them."""
+        return self.rates @ interpolation(self.years, years)
+
+    def rows_in(self, weeks: float) -> int:
+        """The number of rows that span so many weeks, at least one."""
+        return max(1, round(weeks * self.per_year / 52))
+
+
+def interpolation(known: Array, wanted: Array) -> Array:
+    """(known, wanted): the matrix that interpolates linearly, and is flat beyond the ends."""
+    return np.array([np.interp(wanted, known, unit) for unit in np.eye(len(known))])
+
+
+def nelson_siegel(years: Array, decay: float) -> Array:
+    """(tenors, 3): the loadings of level, slope and curvature, with `decay` a year."""
+    scaled = decay * years
+    slope = -np.expm1(-scaled) / scaled
+    return np.column_stack([np.ones_like(scaled), slope, slope - np.exp(-scaled)])

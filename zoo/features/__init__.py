@@ -1,0 +1,1 @@
+"""Features are further inputs, computed from the curve's own past."""

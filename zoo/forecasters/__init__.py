@@ -1,0 +1,1 @@
+"""Forecasters turn today's inputs into future factors or rates."""

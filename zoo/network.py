@@ -1,0 +1,125 @@
+"""A network as a list of layers, and a training job that any back end can carry out.
+
+Members are independent copies of one network. Their weights are the rows of one float32 array.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, Protocol
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+Activation = Literal["tanh", "sigmoid", "relu", "linear"]
+
+RMSPROP_DECAY = 0.9
+RMSPROP_EPSILON = 1e-7
+
+ACTIVATIONS = {
+    "tanh": np.tanh,
+    "sigmoid": lambda z: 0.5 + 0.5 * np.tanh(0.5 * z),
+    "relu": lambda z: np.maximum(z, 0),
+    "linear": lambda z: z,
+}
+
+
+@dataclass(frozen=True)
+class Dense:
+    """Its weights are an (inputs + 1, units) matrix whose last row is the bias."""
+
+    inputs: int
+    units: int
+    activation: Activation
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.inputs + 1, self.units
+
+    def forward(self, matrix: Array, x: Array) -> Array:
+        return ACTIVATIONS[self.activation](x @ matrix[..., :-1, :] + matrix[..., -1:, :])
+
+
+@dataclass(frozen=True)
+class Network:
+    layers: tuple[Dense, ...]
+
+    @classmethod
+    def dense(cls, widths: Sequence[int], activation: Activation) -> "Network":
+        """Layers from `widths[0]` inputs to `widths[-1]` linear outputs."""
+        *hidden, last = pairwise(widths)
+        return cls((*(Dense(*sizes, activation) for sizes in hidden), Dense(*last, "linear")))
+
+    def initial(self, members: int, rng: np.random.Generator) -> Array:
+        """(members, size): Glorot-uniform weights and zero biases."""
+        blocks = []
+        for layer in self.layers:
+            rows, units = layer.shape
+            limit = np.sqrt(6 / (rows - 1 + units))
+            blocks += [rng.uniform(-limit, limit, (members, (rows - 1) * units)), np.zeros((members, units))]
+        return np.hstack(blocks, dtype=np.float32)
+
+    def matrices(self, weights: Array) -> list[Array]:
+        """Each layer's view of (..., size) weights."""
+        ends = np.cumsum([np.prod(layer.shape) for layer in self.layers])
+        blocks = np.split(weights, ends[:-1], axis=-1)
+        return [
+            block.reshape(*block.shape[:-1], *layer.shape)
+            for block, layer in zip(blocks, self.layers, strict=True)
+        ]
+
+    def forward(self, weights: Array, x: Array, layers: slice = slice(None)) -> Array:
+        """(..., rows, outputs) from (..., size) weights and (..., rows, inputs), through `layers`."""
+        for layer, matrix in zip(self.layers[layers], self.matrices(weights)[layers], strict=True):
+            x = layer.forward(matrix, x)
+        return x
+
+
+@dataclass(frozen=True)
+class Training:
+    """RMSprop as in Keras on the mean squared error of each batch. Back ends change none of these arrays."""
+
+    network: Network
+    weights: Array
+    """(members, size): where to start."""
+    x: Array
+    """(rows, inputs)."""
+    y: Array
+    """(rows, outputs)."""
+    order: Array
+    """(epochs, n) row numbers, shared by the members. An epoch's last batch may be short."""
+    batch_size: int
+    learning_rate: float
+    weight_decay: float = 0.0
+    """Decoupled: each step first scales weights, but not biases, by 1 - learning_rate * weight_decay."""
+    squares: Array | None = None
+    """(members, size): the optimiser's running mean of squared gradients. Zero if not given."""
+    row_weights: Array | None = None
+    """(rows, 1) or (rows, members): a factor on each row's squared error."""
+    holdout: Array | None = None
+    """(rows, 1) or (rows, members): if given, each member ends as it was after the epoch with its
+    lowest squared error under these row weights."""
+    trace: bool = False
+    """Whether to keep the weights after every epoch."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    weights: Array
+    """(members, size)."""
+    squares: Array
+    """(members, size)."""
+    epochs: Array
+    """(members,): how many epochs led to each member's weights."""
+    trace: Array | None = None
+    """(epochs, members, size)."""
+
+
+class Backend(Protocol):
+    def train(self, job: Training) -> Trained: ...
+
+
+def shuffled(rows: int, epochs: int, rng: np.random.Generator) -> Array:
+    """(epochs, rows): a batch order. A longer one from the same generator begins with the shorter."""
+    return rng.permuted(np.broadcast_to(np.arange(rows, dtype=np.int32), (epochs, rows)), axis=1)

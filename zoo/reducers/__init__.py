@@ -1,0 +1,1 @@
+"""Reducers turn each day's curve into a few factors."""
