@@ -1,0 +1,56 @@
+"""The arbitrage-free Nelson-Siegel model of Christensen, Diebold and Rudebusch (2011)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvezoo.zoo.contract import Context, Reducer
+from curvezoo.zoo.curves import Curves
+from curvezoo.zoo.types import Array, Count, Positive, State
+
+
+@dataclass(frozen=True)
+class AFNS(Reducer):
+    """Level, slope and curvature, in percent, as the filtered states of a state-space model."""
+
+    kind = "afns"
+    title = "AFNS"
+    lowers_to = "statsmodels state space"
+
+    correlated: bool = False
+    """Whether the factors' shocks are correlated and their levels act on one another."""
+    noise_floor: Positive = 1.0
+    """The least measurement noise, in bp. Left free, some tenors' noise goes to zero."""
+    max_iterations: Count = 500
+
+    def fit(self, curves: Curves, context: Context) -> State:
+        from curvezoo.zoo.reducers.afns_estimate import estimate
+
+        return estimate(curves, self.correlated, self.noise_floor / 100, self.max_iterations)
+
+    def encode(self, state: State, curves: Curves) -> Array:
+        """The Kalman filter, with its steady-state gain from the second row on."""
+        gaps = np.ascontiguousarray((curves.rates - self.decode(state, state["mean"])).T)
+        factors = _product(state["gain"], gaps)
+        factors[:, :1] = _product(state["first_gain"], gaps[:, :1])
+        # x[t] += carry @ x[t - 1] for every t, in log2(rows) passes that each reach twice as far back.
+        carry = (np.eye(3) - state["gain"] @ state["loadings"]) @ state["transition"]
+        reach = 1
+        while reach < len(curves) and np.abs(carry).max() > 1e-20:
+            factors[:, reach:] += _product(carry, factors[:, :-reach])
+            carry, reach = carry @ carry, 2 * reach
+        return np.ascontiguousarray(factors.T) + state["mean"]
+
+    def decode(self, state: State, factors: Array) -> Array:
+        return factors @ state["loadings"].T + state["adjustment"]
+
+    def names(self, factors: int) -> list[str]:
+        return ["level", "slope", "curvature"]
+
+
+def _product(matrix: Array, columns: Array) -> Array:
+    """`matrix @ columns`, but unlike BLAS it rounds a column alike however many there are."""
+    total = np.zeros((len(matrix), columns.shape[1]))
+    for weights, row in zip(matrix.T, columns, strict=True):
+        total += weights[:, None] * row
+    return total

@@ -1,0 +1,119 @@
+"""The AFNS log likelihood, its exact gradient and its approximate curvature, from one smoother pass."""
+
+from functools import cached_property
+
+import numpy as np
+from statsmodels.tsa.statespace.kalman_smoother import (
+    SMOOTHER_STATE,
+    SMOOTHER_STATE_AUTOCOV,
+    SMOOTHER_STATE_COV,
+    KalmanSmoother,
+)
+
+from curvezoo.zoo.reducers.afns_model import Parameters, System
+from curvezoo.zoo.types import Array
+
+STEP = 1e-30
+"""Of complex-step derivatives, which subtract nothing and so lose no digits."""
+
+
+class Likelihood:
+    """At one vector of parameters. States are the factors less their mean."""
+
+    def __init__(self, parameters: Parameters, vector: Array) -> None:
+        self.parameters, self.vector = parameters, vector
+        self.system = system = parameters.system(vector)
+        self.gaps = parameters.curves.rates - system.adjustment - system.loadings @ system.mean
+        # Three combinations of the tenors hold all that they say about the states, and the rest is
+        # white noise (Jungbacker and Koopman, 2015). So the smoother's cost is the same for any curve.
+        scaled = self.gaps / np.sqrt(system.noise)
+        basis, design = np.linalg.qr(system.loadings / np.sqrt(system.noise)[:, None])
+        collapsed = scaled @ basis
+        model = KalmanSmoother(3, 3, design=design, obs_cov=np.eye(3), selection=np.eye(3), tolerance=1e-26)
+        model.bind(collapsed)
+        model["transition"], model["state_cov"] = system.transition, system.shocks
+        model.initialize_known(np.zeros(3), system.stationary)
+        self.smoothed = model.smooth(SMOOTHER_STATE | SMOOTHER_STATE_COV | SMOOTHER_STATE_AUTOCOV)
+        rows, tenors = scaled.shape
+        constant = (tenors - 3) * np.log(2 * np.pi) + np.log(system.noise).sum()
+        rest = np.sum((scaled - collapsed @ basis.T) ** 2) + rows * constant
+        self.value = float(self.smoothed.llf_obs.sum() - rest / 2)
+
+    @cached_property
+    def _nudged(self) -> System:
+        """One system for each parameter, whose imaginary parts are derivatives by it."""
+        return self.parameters.system(self.vector + 1j * STEP * np.eye(len(self.vector)))
+
+    @cached_property
+    def score(self) -> Array:
+        """The gradient, which is that of the expected log density of curves and states (Fisher's identity)."""
+        system, slope = self.system, System(*(field.imag / STEP for field in self._nudged))
+        states, covariances = self.smoothed.smoothed_state.T, self.smoothed.smoothed_state_cov
+        rows, covariance = len(states), covariances.sum(axis=2)
+
+        errors = self.gaps - states @ system.loadings.T
+        spread = system.loadings @ covariance
+        squares = np.sum(errors**2, axis=0) + np.sum(spread * system.loadings, axis=1)
+        by_adjustment = errors.sum(axis=0) / system.noise
+
+        moves = states[1:] - states[:-1] @ system.transition.T
+        before, after = covariance - covariances[..., -1], covariance - covariances[..., 0]
+        across = self.smoothed.smoothed_state_autocov[..., :-1].sum(axis=2)
+        unexplained = across - system.transition @ before
+        moved = moves.T @ moves + after - unexplained @ system.transition.T - system.transition @ across.T
+        precision = np.linalg.inv(system.shocks)
+        by_mean = (np.eye(3) - system.transition).T @ precision @ moves.sum(axis=0)
+
+        gradients = {
+            "adjustment": by_adjustment,
+            "loadings": (errors.T @ (states + system.mean) - spread) / system.noise[:, None],
+            "noise": (squares / system.noise - rows) / (2 * system.noise),
+            "mean": by_mean + np.linalg.solve(system.stationary, states[0]),
+            "transition": precision @ (moves.T @ states[:-1] + unexplained),
+            "shocks": _by_covariance(system.shocks, moved, rows - 1),
+            "stationary": _by_covariance(
+                system.stationary, np.outer(states[0], states[0]) + covariances[..., 0], 1
+            ),
+        }
+        return sum(np.tensordot(getattr(slope, name), by, by.ndim) for name, by in gradients.items())
+
+    def information(self) -> Array:
+        """Fisher's information, as if each row were predicted from the row before it alone.
+
+        Unlike the information of the complete data, it knows that the states move with the parameters.
+        """
+        nudged = self._nudged
+        gain, filtered = update(nudged, nudged.stationary)
+        predicted = nudged.transition @ filtered @ nudged.transition.mT + nudged.shocks
+        centre = nudged.adjustment[..., None] + nudged.loadings @ nudged.mean[..., None]
+        carry = nudged.loadings @ nudged.transition @ gain
+        # A row's forecast is [carry, intercept] @ [the row before, 1].
+        forecast = np.concatenate([carry, centre - carry @ centre], axis=-1).imag / STEP
+        errors = nudged.loadings @ predicted @ nudged.loadings.mT + nudged.noise[..., None] * np.eye(
+            carry.shape[-1]
+        )
+        whiten = np.linalg.inv(np.linalg.cholesky(errors[0].real))
+        rates = self.parameters.curves.rates[:-1]
+        root = np.linalg.qr(np.column_stack([rates, np.ones(len(rates))]), mode="r")
+        first = np.linalg.inv(np.linalg.cholesky(self.system.stationary))
+        parts = [
+            whiten @ forecast @ root.T,
+            whiten @ (errors.imag / STEP) @ whiten.T * np.sqrt(len(rates) / 2),
+            first @ (nudged.mean.imag / STEP)[..., None],
+            first @ (nudged.stationary.imag / STEP) @ first.T * np.sqrt(1 / 2),
+        ]
+        jacobian = np.hstack([part.reshape(len(part), -1) for part in parts])
+        return jacobian @ jacobian.T
+
+
+def update(system: System, prior: Array) -> tuple[Array, Array]:
+    """The Kalman gain (3, tenors) and the states' covariance after a row, from their covariance before it."""
+    weighted = system.loadings.mT / system.noise[..., None, :]
+    posterior = np.linalg.inv(np.linalg.inv(prior) + weighted @ system.loadings)
+    return posterior @ weighted, posterior
+
+
+def _by_covariance(covariance: Array, squares: Array, count: int) -> Array:
+    """The gradient of the log density of `count` normal draws with these summed outer products."""
+    precision = np.linalg.inv(covariance)
+    return (precision @ squares @ precision - count * precision) / 2
