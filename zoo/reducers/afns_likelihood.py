@@ -82,27 +82,21 @@ class Likelihood:
 
         Unlike the information of the complete data, it knows that the states move with the parameters.
         """
-        nudged = self._nudged
+        nudged, system, rows = self._nudged, self.system, len(self.gaps)
         gain, filtered = update(nudged, nudged.stationary)
-        predicted = nudged.transition @ filtered @ nudged.transition.mT + nudged.shocks
+        errors = _of_curves(nudged, nudged.transition @ filtered @ nudged.transition.mT + nudged.shocks)
+        # A row's forecast is centre + carry @ (the row before - centre).
         centre = nudged.adjustment[..., None] + nudged.loadings @ nudged.mean[..., None]
         carry = nudged.loadings @ nudged.transition @ gain
-        # A row's forecast is [carry, intercept] @ [the row before, 1].
-        forecast = np.concatenate([carry, centre - carry @ centre], axis=-1).imag / STEP
-        errors = nudged.loadings @ predicted @ nudged.loadings.mT + nudged.noise[..., None] * np.eye(
-            carry.shape[-1]
-        )
-        whiten = np.linalg.inv(np.linalg.cholesky(errors[0].real))
-        rates = self.parameters.curves.rates[:-1]
-        root = np.linalg.qr(np.column_stack([rates, np.ones(len(rates))]), mode="r")
-        first = np.linalg.inv(np.linalg.cholesky(self.system.stationary))
+        whiten, first = (np.linalg.inv(np.linalg.cholesky(c)) for c in (errors[0].real, system.stationary))
         parts = [
-            whiten @ forecast @ root.T,
-            whiten @ (errors.imag / STEP) @ whiten.T * np.sqrt(len(rates) / 2),
-            first @ (nudged.mean.imag / STEP)[..., None],
-            first @ (nudged.stationary.imag / STEP) @ first.T * np.sqrt(1 / 2),
+            rows**0.5 * whiten @ carry.imag @ np.linalg.cholesky(_of_curves(system, system.stationary)),
+            rows**0.5 * whiten @ (centre.imag - carry[0].real @ centre.imag),
+            (rows / 2) ** 0.5 * whiten @ errors.imag @ whiten.T,
+            first @ nudged.mean.imag[..., None],
+            0.5**0.5 * first @ nudged.stationary.imag @ first.T,
         ]
-        jacobian = np.hstack([part.reshape(len(part), -1) for part in parts])
+        jacobian = np.hstack([part.reshape(len(part), -1) for part in parts]) / STEP
         return jacobian @ jacobian.T
 
 
@@ -111,6 +105,12 @@ def update(system: System, prior: Array) -> tuple[Array, Array]:
     weighted = system.loadings.mT / system.noise[..., None, :]
     posterior = np.linalg.inv(np.linalg.inv(prior) + weighted @ system.loadings)
     return posterior @ weighted, posterior
+
+
+def _of_curves(system: System, covariance: Array) -> Array:
+    """The covariance of curves, from that of the states."""
+    noise = system.noise[..., None] * np.eye(system.noise.shape[-1])
+    return system.loadings @ covariance @ system.loadings.mT + noise
 
 
 def _by_covariance(covariance: Array, squares: Array, count: int) -> Array:
