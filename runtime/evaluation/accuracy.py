@@ -1,0 +1,59 @@
+"""Scores of forecasts. Arrays are (..., origins, tenors) in percent; scores are (..., tenors)."""
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+MISS_RATE = 0.1
+"""Intervals are meant to cover 90%."""
+
+
+def ratio(top: Array | float, bottom: Array | float) -> Array:
+    """NaN, and no warning, where the bottom is zero."""
+    return top / np.where(np.asarray(bottom) == 0, np.nan, bottom)
+
+
+def mean_defined(values: Array, axis: int = -1) -> Array:
+    """The mean of what is not NaN; NaN if nothing is."""
+    return ratio(np.nansum(values, axis), (~np.isnan(values)).sum(axis))
+
+
+def change(later: Array, current: Array) -> Array:
+    """Without rounding error, so that no change is exactly zero and a constant one is constant."""
+    return np.round(later - current, 9)
+
+
+def rmse(forecast: Array, actual: Array) -> Array:
+    return np.sqrt(((forecast - actual) ** 2).mean(-2))
+
+
+def mae(forecast: Array, actual: Array) -> Array:
+    return np.abs(forecast - actual).mean(-2)
+
+
+def hit_rate(called: Array, moved: Array, axis: int) -> Array:
+    """The percentage of equal signs, where neither is zero."""
+    agreement = np.sign(called) * np.sign(moved)
+    return 100 * ratio((agreement > 0).sum(axis), (agreement != 0).sum(axis))
+
+
+def direction(forecast: Array, current: Array, actual: Array) -> Array:
+    """(...): the percentage of changes with the right sign, averaged over tenors."""
+    return mean_defined(hit_rate(change(forecast, current), change(actual, current), -2))
+
+
+def best_constant_direction(current: Array, actual: Array) -> float:
+    """The direction of "always up" or "always down", whichever did better."""
+    up = float(direction(current + 1, current, actual))
+    return max(up, 100 - up)
+
+
+def interval_scores(lower: Array, upper: Array, actual: Array) -> dict[str, Array]:
+    """Coverage in percent, width, and Gneiting and Raftery's interval score, where there is an interval."""
+    width = upper - lower
+    miss = np.maximum(lower - actual, 0) + np.maximum(actual - upper, 0)
+    return {
+        "coverage": mean_defined(np.where(np.isnan(width), np.nan, 100.0 * (miss == 0)), -2),
+        "width": mean_defined(width, -2),
+        "interval_score": mean_defined(width + 2 / MISS_RATE * miss, -2),
+    }

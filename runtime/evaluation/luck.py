@@ -1,0 +1,96 @@
+"""What trying many entries does to the best one's score."""
+
+import math
+from itertools import combinations
+from statistics import NormalDist
+
+import numpy as np
+
+from curvezoo.runtime.evaluation.accuracy import ratio
+from curvezoo.runtime.evaluation.bootstrap import DRAWS
+from curvezoo.runtime.evaluation.performance import at_risk, information_ratio
+from curvezoo.runtime.evaluation.significance import bandwidth, testable
+from curvezoo.zoo.types import Array
+
+SLICES = 16
+CONFIDENCE_SET_LEVEL = 0.1
+
+
+def expected_best(tried: int) -> float:
+    """The mean of the largest of so many standard normal draws, by Bailey and López de Prado's formula."""
+    if tried < 2:
+        return 0.0
+    quantile = NormalDist().inv_cdf
+    return (1 - np.euler_gamma) * quantile(1 - 1 / tried) + np.euler_gamma * quantile(
+        1 - 1 / (tried * math.e)
+    )
+
+
+def deflate(active: Array, winner: int, tried: int, per_year: int) -> dict[str, float]:
+    """The deflated Sharpe ratio of row `winner` of active returns (entries, origins), as an annual IR."""
+    count, own = active.shape[1], active[winner]
+    ratios = information_ratio(active, 1)
+    sharpe, luck, p = float(ratios[winner]), math.nan, math.nan
+    if testable(count, 1) and not math.isnan(sharpe):
+        # Entries that resemble each other spread little, but each still has the noise of its sample.
+        spread = max(float(np.nanstd(ratios)), 1 / math.sqrt(count - 1))
+        luck = spread * expected_best(tried)
+        z = (own - own.mean()) / own.std()
+        variance = (1 - (z**3).mean() * sharpe + ((z**4).mean() - 1) / 4 * sharpe**2) / (count - 1)
+        p = NormalDist().cdf(float(ratio(luck - sharpe, math.sqrt(max(variance, 0)))))
+    annual = math.sqrt(per_year)
+    return {
+        "tried": tried,
+        "ir": annual * sharpe,
+        "expected_by_luck": annual * luck,
+        "deflated_ir": annual * (sharpe - luck),
+        "p": p,
+    }
+
+
+def overfitting_probability(active: Array) -> float:
+    """How often the best IR on half of the period is in the worse half on the rest.
+
+    Combinatorially symmetric cross-validation of active returns (entries, origins): 0.5 is pure luck.
+    """
+    active = np.unique(active[at_risk(active)], axis=0)
+    if len(active) < 2 or active.shape[1] < 2 * SLICES:
+        return math.nan
+    starts = np.arange(SLICES) * active.shape[1] // SLICES
+    halves = np.zeros((math.comb(SLICES, SLICES // 2), SLICES))
+    np.put_along_axis(halves, np.array(list(combinations(range(SLICES), SLICES // 2))), 1, 1)
+    sums, squares = (halves @ np.add.reduceat(values, starts, 1).T for values in (active, active**2))
+    # This orders entries as the IR does. Read backwards, the halves are their own complements.
+    inside = np.nan_to_num(ratio(sums, np.sqrt(squares)))
+    outside = inside[::-1]
+    chosen = np.take_along_axis(outside, inside.argmax(1)[:, None], 1)
+    standing = np.sign(chosen - outside).sum(1)
+    return float((standing < 0).mean() + (standing == 0).mean() / 2)
+
+
+def confidence_set(losses: Array, horizon: int, seed: int) -> Array:
+    """(entries,) from (entries, origins): Hansen, Lunde and Nason's p-values. Small means "not the best"."""
+    distinct, copies = np.unique(losses, axis=0, return_inverse=True)
+    if len(distinct) < 2 or not testable(losses.shape[1], horizon):
+        return np.full(len(losses), np.nan)
+    from arch.bootstrap import MCS
+
+    block = bandwidth(losses.shape[1], horizon)
+    test = MCS(distinct.T, CONFIDENCE_SET_LEVEL, DRAWS, block, method="max", bootstrap="circular", seed=seed)
+    test.compute()
+    return test.pvalues.sort_index().to_numpy(float).ravel()[copies.ravel()]
+
+
+def superior_ability(gains: Array, horizon: int, seed: int) -> float:
+    """Hansen's SPA p-value that some entry's mean gain, of (entries, origins), is truly positive."""
+    gains = gains[gains.std(1) > 0] if gains.size else gains
+    if not len(gains) or not testable(gains.shape[1], horizon):
+        return math.nan
+    from arch.bootstrap import SPA
+
+    # Scaled here, so that one wild entry cannot drown the others.
+    losses = -(gains / gains.std(1, keepdims=True)).T
+    block = bandwidth(len(losses), horizon)
+    test = SPA(np.zeros(len(losses)), losses, block, DRAWS, bootstrap="circular", seed=seed)
+    test.compute()
+    return float(test.pvalues["consistent"])

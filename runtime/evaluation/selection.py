@@ -1,0 +1,105 @@
+"""Choosing among a period's entries, and the record of how: the content of `selection.json`."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvezoo.runtime.evaluation import luck
+from curvezoo.runtime.evaluation.field import Field
+from curvezoo.runtime.evaluation.leaderboard import phase_scores
+from curvezoo.runtime.evaluation.ranking import Ranking, phase_ranks, ranks, shortlist
+from curvezoo.runtime.portfolio.rule import RANDOM_WALK
+
+SIGNS = {"rmse": 1, "mae": 1, "direction": -1, "ir": -1, "omega": -1, "mdd": 1}
+"""The paper's six scores, and what makes lower better."""
+NO_MODEL = {"model": RANDOM_WALK, "macro": "N"}
+
+
+def recommend(validation: Field, board: pd.DataFrame) -> dict[str, Any]:
+    """From the validation period and its leaderboard, and nothing else."""
+    contest = _contest(validation, board, "timing_", count_trials=True)
+    winner = contest["finalists"][0] if contest["finalists"] else None
+    if winner is None:
+        chosen, reason = NO_MODEL, "No model but the random walk was entered."
+    elif (winner["scores"]["timing_ir"] or 0) > 0:
+        chosen, reason = (
+            key(winner),
+            "It ranked first on validation, where its timing made money after costs.",
+        )
+    else:
+        chosen, reason = NO_MODEL, "The model that ranked first on validation made no money there by timing."
+    return {"recommended": dict(chosen), "reason": reason, **contest}
+
+
+def hindsight(test: Field, board: pd.DataFrame) -> dict[str, Any]:
+    """The paper's own choice: on the test period, with whole active returns."""
+    contest = _contest(test, board, "", count_trials=False)
+    note = "Hindsight: chosen on the test period, so its test scores are flattered. Not a recommendation."
+    return {"note": note, "winner": key(contest["finalists"][0]) if contest["finalists"] else None, **contest}
+
+
+def key(entry: dict[str, Any]) -> dict[str, str]:
+    return {"model": entry["model"], "macro": entry["macro"]}
+
+
+def plain(value: Any) -> Any:
+    """As JSON holds it: Python's own types, and None for what is not a finite number."""
+    if isinstance(value, dict):
+        return {name: plain(item) for name, item in value.items()}
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _contest(field: Field, board: pd.DataFrame, kind: str, *, count_trials: bool) -> dict[str, Any]:
+    """`kind` is the prefix of the IR and Omega that count."""
+    names = [kind + name if name in ("ir", "omega") else name for name in SIGNS]
+    # In order of name, so that the last tie-break does not depend on the order of the entries.
+    rows = board[board["model"] != RANDOM_WALK].sort_values(["model", "macro"]).index.to_numpy()
+    record: dict[str, Any] = {
+        "finalists": [],
+        "period": field.period,
+        "origins": [str(field.dates[0]), str(field.dates[-1])],
+        "candidates": len(rows),
+        "scores": names,
+        "phases": [phase.label for phase in field.phases],
+    }
+    if not len(rows):
+        return record
+
+    values = board[names].to_numpy(float)
+    signed = values * list(SIGNS.values())
+    kept, percentile = shortlist(signed[rows])
+    final = rows[kept]
+    phases = [phase_scores(field, phase.rows) for phase in field.phases]
+    by_phase = np.stack([np.column_stack([-phase[kind + "omega"], phase["mdd"]]) for phase in phases], 1)
+    ranking = Ranking(ranks(signed[final]), phase_ranks(by_phase[final]))
+    for rank, place in enumerate(ranking.order, 1):
+        entry = field.entries[final[place]]
+        record["finalists"].append(
+            {
+                "model": entry.model,
+                "macro": entry.macro,
+                "title": entry.title,
+                "rank": rank,
+                "scores": dict(zip(names, values[final[place]], strict=True)),
+                "ranks": dict(zip(names, ranking.score_ranks[place], strict=True)),
+                "base_score": ranking.base_score[place],
+                "phase_ranks": ranking.phase_ranks[place],
+                "period_score": ranking.period_score[place],
+                "total_score": ranking.total[place],
+            }
+        )
+
+    returns = (field.result.timing if kind else field.result.active)[rows]
+    # A model's macro settings share its tuning.
+    trials = int(board.groupby("model")["trials"].max().sum()) if count_trials else 0
+    winner = int(kept[ranking.order[0]])
+    record["percentile"] = percentile
+    record["deflation"] = luck.deflate(returns, winner, len(rows) + trials, field.per_year)
+    record["overfitting_probability"] = luck.overfitting_probability(returns)
+    return plain(record)

@@ -1,0 +1,101 @@
+"""One-sided tests on autocorrelated series, for many entries at once. Time is the last axis.
+
+They are written on NumPy because importing statsmodels takes longer than all the rest of a run's
+assessment. The tests check them against it.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import stdtr
+
+from curvezoo.runtime.evaluation.accuracy import ratio
+from curvezoo.zoo.types import Array
+
+LEVEL = 0.05
+
+
+def testable(count: int, horizon: int) -> bool:
+    """Whether so many overlapping forecasts are enough for a p-value to mean what it says."""
+    return count >= max(24, 10 * horizon)
+
+
+def bandwidth(count: int, horizon: int) -> int:
+    """Newey-West lags plus one: the rule of Lazarus, Lewis, Stock and Watson, or more for long horizons."""
+    return max(math.ceil(1.3 * math.sqrt(count)), 3 * horizon)
+
+
+def hac_statistic(values: Array, width: int) -> Array:
+    """The mean over its Newey-West standard error, with `width - 1` lags."""
+    centred = values - values.mean(-1, keepdims=True)
+    # Bartlett's weights are what squaring every moving sum of `width` terms gives.
+    running = np.cumsum(np.pad(centred, [(0, 0)] * (values.ndim - 1) + [(width, width - 1)]), -1)
+    variance = ((running[..., width:] - running[..., :-width]) ** 2).sum(-1) / width
+    return ratio(values.sum(-1), np.sqrt(variance))
+
+
+def mean_test(values: Array, horizon: int) -> Array:
+    """The p-value against a positive mean; NaN where the series is constant or too short."""
+    count = values.shape[-1]
+    if not testable(count, horizon):
+        return np.full(values.shape[:-1], np.nan)
+    width = bandwidth(count, horizon)
+    # Student's t, thus scaled, is close to the fixed-b law, which allows for noise in the variance.
+    share = width / count
+    return stdtr(1.5 / share, -hac_statistic(values, width) * math.sqrt(1 - share))
+
+
+def centred(values: Array) -> Array:
+    """Less the mean; exactly zero for a constant series."""
+    shifted = values - values[..., :1]
+    return shifted - shifted.sum(-1, keepdims=True) / max(values.shape[-1], 1)
+
+
+def centred_on_past(calls: Array, horizon: int) -> Array:
+    """Weights that follow `calls`, add up to zero, and use no later call.
+
+    The whole period's mean holds the future: a call for yields to revert lies above it just when they
+    went on to fall, even on a random walk. So each call is taken against the mean of those so far, and
+    offset evenly over the rows from `horizon` later. This is recursive demeaning.
+    """
+    count = calls.shape[-1]
+    early = (calls - calls[..., :1])[..., : max(count - horizon, 0)]
+    steps = np.arange(1, early.shape[-1] + 1)
+    surprise = early - np.cumsum(early, -1) / steps
+    weights = np.zeros(calls.shape)
+    weights[..., : len(steps)] = surprise
+    weights[..., horizon:] -= np.cumsum(surprise / steps[::-1], -1)
+    return weights
+
+
+def overall_and_by_tenor(values: Array, horizon: int) -> Array:
+    """(..., 1 + tenors) from (..., tenors, origins): `mean_test` of the average, then of each tenor."""
+    return mean_test(np.concatenate([values.mean(-2, keepdims=True), values], -2), horizon)
+
+
+def diebold_mariano(called: Array, moved: Array, horizon: int) -> Array:
+    """Is its squared error below the random walk's? From forecast and actual changes, (..., tenors, origins)."""
+    return overall_and_by_tenor(moved**2 - (moved - called) ** 2, horizon)
+
+
+def clark_west(called: Array, moved: Array, horizon: int) -> Array:
+    """Is anything predictable? Against no change, the adjusted gain in squared error reduces to this product."""
+    return overall_and_by_tenor(2 * called * moved, horizon)
+
+
+def slope_test(called: Array, moved: Array, horizon: int) -> Array:
+    """Is the slope positive in a regression of `moved` on `called` and a constant for each tenor?
+
+    A score test with a HAC variance, centred both ways: the larger p-value counts.
+    """
+    usual, causal = centred(called), centred_on_past(called, horizon)
+    return np.maximum(*(overall_and_by_tenor(x * centred(moved), horizon) for x in (usual, causal)))
+
+
+def timing_test(timing: Array, duration: Array, excess: Array, cost: Array) -> Array:
+    """Did timing earn more than it cost, both as scored and with durations centred on their past?
+
+    `excess` is the bond's return over cash for each year of duration, and `cost` what timing adds.
+    """
+    causal = centred_on_past(duration, 1) * centred(excess) - cost
+    return np.maximum(mean_test(timing, 1), mean_test(causal, 1))

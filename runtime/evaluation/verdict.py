@@ -1,0 +1,172 @@
+"""The answer in plain words: does the model beat the random walk and the benchmark, and how sure is that?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from curvezoo.runtime.evaluation.field import Field
+from curvezoo.runtime.evaluation.leaderboard import tenor_column
+from curvezoo.runtime.evaluation.selection import plain
+from curvezoo.runtime.evaluation.significance import LEVEL, centred, testable
+from curvezoo.runtime.portfolio.rule import RANDOM_WALK
+
+Label = Literal["skill", "accuracy only", "timing only", "no skill", "untested"]
+
+HEADLINES: dict[Label, str] = {
+    "skill": "Skill: {} beat the random walk, and its timing beat the benchmark, by more than luck explains.",
+    "accuracy only": "Accuracy only: {} beat the random walk, but showed no gain from timing duration.",
+    "timing only": "Timing only: {} gained by timing duration, but was not shown to beat the random walk.",
+    "no skill": "No skill: {} was not shown to beat the random walk, or to gain by timing duration.",
+    "untested": "Untested: there are too few forecasts to tell whether {} has skill.",
+}
+SUSPECT_RATIO, SUSPECT_IR = 0.95, 1.5
+"""Real bond markets seldom allow a long yield's RMSE ratio below the first, or an IR above the second."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: Label
+    model: str
+    macro: str
+    period: str
+    sentences: tuple[str, ...]
+    """The first is the headline."""
+    facts: dict[str, Any]
+    """Ready for JSON: what was found, and the model's row of the leaderboard."""
+
+    def __str__(self) -> str:
+        return " ".join(self.sentences)
+
+
+def judge(
+    field: Field, board: pd.DataFrame, row: int, selection: Mapping[str, Any] | None, *, simulated: bool
+) -> Verdict:
+    """On row `row` of the field and its leaderboard."""
+    entry, scores = field.entries[row], board.iloc[row].to_dict()
+    on_validation = field.period == "validation"
+    # A model that was tuned on this very period gets one chance in twenty, shared among its trials.
+    level = LEVEL / max(entry.trials, 1) if on_validation else LEVEL
+    strategy = field.rule.strategy
+    varies = bool(np.any(centred(field.called[row])) or strategy.carry or strategy.trend)
+    closer = scores["rmse_ratio"] < 1 and scores["dm_p"] < level
+    accurate = closer and scores["slope_p"] < level
+    timely = varies and scores["timing_p"] < level
+
+    label: Label = "skill" if accurate and timely else "accuracy only" if accurate else "no skill"
+    label = "timing only" if timely and not accurate else label
+    if entry.model == RANDOM_WALK:
+        label, sentences = "no skill", [_no_model(selection)]
+    elif selection is not None and on_validation:
+        label, accurate, timely = "untested", False, False
+        sentences = [f"Untested: {entry.name} was chosen on validation, and has no test period to prove it."]
+    else:
+        if not testable(len(field.origins), field.horizon):
+            label, timely = "untested", False
+        sentences = [
+            HEADLINES[label].format(entry.name),
+            _accuracy(field, scores, closer and not accurate),
+            *_earnings(field, scores, timely),
+        ]
+        tenor = field.traded_tenor
+        long_ratio = scores[tenor_column("rmse_ratio", field.tenors[tenor])]
+        sharp = field.rule.assets.curves.years[tenor] >= 5 and long_ratio < SUSPECT_RATIO
+        if (accurate or timely) and not simulated and (sharp or scores["timing_ir"] > SUSPECT_IR):
+            sentences.append(
+                "Scores this good are rare in bond markets: check the data for look-ahead first."
+            )
+    if selection is not None:
+        sentences += _choice(selection, entry.title)
+    elif entry.model != RANDOM_WALK:
+        sentences.append(
+            "This run did not choose the model on validation: if you picked it for its scores in this period, "
+            "they flatter it."
+        )
+        if level < LEVEL:
+            sentences.append(
+                f"It is the best of {entry.trials} tried on validation, so a test needs p < {level:.2g}."
+            )
+    if simulated:
+        sentences.append("The market is simulated, so none of this is evidence about real bonds.")
+
+    facts = {"beats_random_walk": accurate, "times_duration": timely, "level": level, **scores}
+    facts["beats_benchmark"] = label != "untested" and scores["ir_p"] < level
+    return Verdict(label, entry.model, entry.macro, field.period, tuple(sentences), plain(facts))
+
+
+def _no_model(selection: Mapping[str, Any] | None) -> str:
+    if selection is None:
+        return "No skill: the random walk forecasts no change and holds the benchmark. It is the yardstick."
+    return "No skill: no model earned a recommendation, so hold the benchmark (rw)."
+
+
+def _accuracy(field: Field, scores: Mapping[str, Any], by_drift: bool) -> str:
+    tenor = field.tenors[field.traded_tenor]
+    overall = _estimate(scores, "rmse_ratio", "dm_p", 3, " times the random walk's")
+    return (
+        f"Over {len(field.origins)} {field.period} forecasts, from {field.dates[0]} to {field.dates[-1]}, its RMSE "
+        f"was {overall}, and {_number(scores[tenor_column('rmse_ratio', tenor)], 3)} times at {tenor}"
+        + (", a gain that a constant forecast of the period's drift could explain." if by_drift else ".")
+    )
+
+
+def _earnings(field: Field, scores: Mapping[str, Any], timely: bool) -> Iterator[str]:
+    if np.isnan(scores["ir"]):
+        yield "It took no active risk that can be scored."
+        return
+    active = scores["active_return"]
+    yield (
+        f"After costs it earned {abs(active):.2f}% a year {'more' if active > 0 else 'less'} than the benchmark, "
+        f"with an IR of {_estimate(scores, 'ir', 'ir_p', 2)}."
+    )
+    tilt = (
+        f"Holding its mean duration of {scores['mean_duration']:.1f} years gave {scores['tilt_return']:+.2f}%"
+    )
+    if np.isnan(scores["timing_ir"]):
+        yield f"{tilt}: that is all of it, as it never changed its view."
+        return
+    timing = _estimate(scores, "timing_ir", "timing_p", 2)
+    yield f"{tilt} and timing {scores['timing_return']:+.2f}%, with a timing IR of {timing}."
+    if not timely and scores["timing_ir_low"] > 0:
+        yield "That interval is above zero, but the stricter test of timing does not rule out luck."
+    if field.rule.strategy.carry or field.rule.strategy.trend:
+        yield "The strategy adds carry or trend to the forecast, so not all of this is the model's doing."
+    if field.rule.strategy.maturity > field.rule.assets.curves.years[-1] + 1e-9:
+        yield f"These returns are of a bond longer than the curve, which ends at {field.tenors[-1]}."
+
+
+def _choice(selection: Mapping[str, Any], title: str) -> Iterator[str]:
+    if not selection["finalists"]:
+        yield selection["reason"]
+        return
+    winner, deflation = selection["finalists"][0], selection["deflation"]
+    first = f"ranked first of {selection['candidates']} on validation"
+    if selection["recommended"]["model"] == RANDOM_WALK:
+        yield f"{winner['model']} ({winner['title']}) {first}, but its timing made no money there after costs."
+    elif deflation["p"] is None:
+        yield f"The model ({title}) {first}."
+    else:
+        yield (
+            f"The model ({title}) {first}, with a timing IR there of {deflation['ir']:.2f}; luck alone would give "
+            f"the best of {deflation['tried']} tried about {deflation['expected_by_luck']:.2f}."
+        )
+    if (p := selection["luck"].get("test", {}).get("spa_p")) is not None:
+        found = "at least one model" if p < LEVEL else "no model"
+        yield f"Allowing for how many were entered, {found} beat the random walk's accuracy on test ({_p(p)})."
+
+
+def _estimate(scores: Mapping[str, Any], name: str, test: str, digits: int, unit: str = "") -> str:
+    low, high, p = scores[f"{name}_low"], scores[f"{name}_high"], scores[test]
+    details = [] if np.isnan(low) else [f"90% interval {low:.{digits}f} to {high:.{digits}f}"]
+    details += [] if np.isnan(p) else [_p(p)]
+    return _number(scores[name], digits) + unit + (f" ({', '.join(details)})" if details else "")
+
+
+def _number(value: float, digits: int) -> str:
+    return "undefined" if np.isnan(value) else f"{value:.{digits}f}"
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

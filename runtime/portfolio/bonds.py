@@ -1,0 +1,54 @@
+"""Bonds with a yearly coupon and a whole number of years to run, priced on zero curves.
+
+`rates` is (..., tenors): continuously compounded zero rates in percent, at the maturities `years`.
+Coupons and yields are annually compounded percentages, and prices are per unit of face value.
+"""
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+
+def discount_factors(rates: Array, years: Array, times: Array) -> Array:
+    """(..., times), for `times` in years, (times,) or (..., times).
+
+    Zero rates are linear between tenors and flat beyond them. There is no matrix product here, so a
+    curve gives the same bits however many others are priced with it.
+    """
+    place = np.interp(times, years, np.arange(len(years)))
+    below = place.astype(int)
+    above = np.minimum(below + 1, len(years) - 1)
+    pick = np.take if times.ndim == 1 else np.take_along_axis
+    low, high = pick(rates, below, -1), pick(rates, above, -1)
+    return np.exp((low + (place - below) * (high - low)) * (times / -100))
+
+
+def par_yield(rates: Array, years: Array, maturity: int) -> Array:
+    """(...): the coupon at which the bond is worth its face value."""
+    discounts = discount_factors(rates, years, np.arange(1.0, maturity + 1))
+    return 100 * (1 - discounts[..., -1]) / discounts.sum(-1)
+
+
+def price(rates: Array, years: Array, maturity: int, coupon: Array, elapsed: Array | float = 0.0) -> Array:
+    """(...): the value, `elapsed` years after issue, with accrued interest and any coupons received."""
+    times = np.maximum(np.arange(1.0, maturity + 1) - np.asarray(elapsed)[..., None], 0)
+    discounts = discount_factors(rates, years, times)
+    return coupon / 100 * discounts.sum(-1) + discounts[..., -1]
+
+
+def macaulay_duration(par: Array, maturity: int) -> Array:
+    """(...): in years, of the bond whose coupon and yield are both `par`."""
+    times = np.arange(1.0, maturity + 1)
+    rate = np.asarray(par) / 100
+    discounts = (1 + rate[..., None]) ** -times
+    return rate * (times * discounts).sum(-1) + maturity * discounts[..., -1]
+
+
+def modified_duration(par: Array, maturity: int) -> Array:
+    return macaulay_duration(par, maturity) / (1 + par / 100)
+
+
+def carry(rates: Array, years: Array, maturity: int, elapsed: float, cash_rate: Array) -> Array:
+    """(...): the par bond's return over cash in `elapsed` years if the curve stays as it is, as a fraction."""
+    coupon = par_yield(rates, years, maturity)
+    return price(rates, years, maturity, coupon, elapsed) - np.exp(cash_rate / 100 * elapsed)
