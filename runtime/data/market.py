@@ -33,6 +33,9 @@ class Market:
     """The SHA-256 of each input, by name."""
     diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
     """Tables about how the panel was made, by title."""
+    settings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The series in each macro setting but N."""
+    default_setting: str | None = None
 
     @property
     def curves(self) -> Curves:

@@ -6,6 +6,7 @@ import numpy as np
 
 from curvezoo.zoo.types import Array
 
+PAPER_TENORS = ("3M", "6M", "1Y", "2Y", "3Y", "5Y", "10Y")
 _YEARS = {"D": 1 / 365, "W": 7 / 365, "M": 1 / 12, "Y": 1.0}
 
 
