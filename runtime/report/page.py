@@ -1,0 +1,117 @@
+"""The shell of every report, and its blocks of text.
+
+A block is `Markup`. Wherever a helper takes a plain `str`, it shows it as text and never as HTML.
+
+    page("Title", [Section("Scores", [paragraph("..."), table(frame), grid(chart(...), chart(...))])])
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Template
+from markupsafe import Markup
+
+from curvezoo.runtime.data.market import Market
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Markup | None]
+    """None is left out, and so is a section with nothing else."""
+
+
+def page(
+    title: str,
+    sections: Sequence[Section],
+    *,
+    subtitle: str = "",
+    market: Market | None = None,
+    notes: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+) -> str:
+    """One HTML file that needs no network.
+
+    A simulated `market` is labelled at the top. Its notes and inputs, `notes` and `settings` go in a
+    last section.
+    """
+    about = [
+        bullets(dict.fromkeys([*notes, *(market.notes if market else ())])),
+        details("Inputs and their SHA-256", pairs(market.inputs)) if market and market.inputs else None,
+        details("Settings", pairs(dict(_flatten(settings)))) if settings else None,
+    ]
+    filled = [(s.title, [b for b in s.blocks if b]) for s in [*sections, Section("Data and settings", about)]]
+    # Only the browser runs plotly: importing its Python half would cost more than the whole report.
+    plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return Template(_static("page.html"), autoescape=True).render(
+        title=title,
+        subtitle=subtitle,
+        simulated=bool(market and market.simulated),
+        sections=[(heading, blocks) for heading, blocks in filled if blocks],
+        style=Markup(_static("report.css")),
+        scripts=[Markup(plotly.read_text(encoding="utf-8")), Markup(_static("report.js"))],
+    )
+
+
+def paragraph(text: str) -> Markup:
+    return Markup("<p>{}</p>").format(text)
+
+
+def heading(text: str) -> Markup:
+    return Markup("<h3>{}</h3>").format(text)
+
+
+def bullets(items: Iterable[str]) -> Markup:
+    listed = _each("<li>{}</li>", zip(items))
+    return Markup("<ul>{}</ul>").format(listed) if listed else listed
+
+
+def callout(headline: str, sentences: Sequence[str] = (), tone: str = "neutral") -> Markup:
+    """The page's answer. `tone` is `good`, `mixed`, `bad` or `neutral`."""
+    box = Markup('<div class="callout {}"><p class="headline">{}</p>{}</div>')
+    return box.format(tone, headline, bullets(sentences))
+
+
+def tiles(*figures: tuple[str, str, str]) -> Markup:
+    """Headline numbers, each as (label, value, small print)."""
+    tile = '<div class="tile"><span>{}</span><strong>{}</strong><small>{}</small></div>'
+    return Markup('<div class="tiles">{}</div>').format(_each(tile, figures))
+
+
+def grid(*blocks: Markup | None) -> Markup:
+    """Side by side where there is room."""
+    return Markup('<div class="grid">{}</div>').format(_joined(blocks))
+
+
+def details(summary: str, *blocks: Markup | None) -> Markup:
+    """Folded on screen until clicked, and open in print."""
+    return Markup("<details><summary>{}</summary>{}</details>").format(summary, _joined(blocks))
+
+
+def pairs(values: Mapping[str, object]) -> Markup:
+    return Markup("<dl>{}</dl>").format(_each("<dt>{}</dt><dd>{}</dd>", values.items()))
+
+
+def _each(form: str, rows: Iterable[tuple[object, ...]]) -> Markup:
+    return Markup().join(Markup(form).format(*row) for row in rows)
+
+
+def _joined(blocks: Iterable[Markup | None]) -> Markup:
+    return Markup().join(block for block in blocks if block)
+
+
+def _static(name: str) -> str:
+    return (files(__package__) / "static" / name).read_text(encoding="utf-8")
+
+
+def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flatten(value, f"{prefix}{key}.")
+        elif isinstance(value, list | tuple):
+            yield f"{prefix}{key}", f"[{', '.join(map(str, value))}]"
+        else:
+            yield f"{prefix}{key}", "null" if value is None else str(value)
