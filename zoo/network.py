@@ -6,6 +6,7 @@ Members are independent copies of one network. Their weights are the rows of one
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import prod
 from typing import Literal, Protocol
 
 import numpy as np
@@ -50,6 +51,11 @@ class Network:
         """Layers from `widths[0]` inputs to `widths[-1]` linear outputs."""
         *hidden, last = pairwise(widths)
         return cls((*(Dense(*sizes, activation) for sizes in hidden), Dense(*last, "linear")))
+
+    @property
+    def size(self) -> int:
+        """How many weights a member has."""
+        return sum(prod(layer.shape) for layer in self.layers)
 
     def initial(self, members: int, rng: np.random.Generator) -> Array:
         """(members, size): Glorot-uniform weights and zero biases."""
@@ -103,6 +109,28 @@ class Training:
     trace: bool = False
     """Whether to keep the weights after every epoch."""
 
+    def check(self) -> None:
+        """Refuse arrays that do not fit together: compiled code would read past their ends."""
+        members, rows, layers = len(self.weights), len(self.x), self.network.layers
+        allowed = {
+            "weights": [(members, self.network.size)],
+            "squares": [(members, self.network.size)],
+            "x": [(rows, layers[0].inputs)],
+            "y": [(rows, layers[-1].units)],
+            "row_weights": [(rows, 1), (rows, members)],
+            "holdout": [(rows, 1), (rows, members)],
+        }
+        for name, shapes in allowed.items():
+            array = getattr(self, name)
+            if array is not None and array.shape not in shapes:
+                raise ValueError(f"{name} has shape {array.shape}, not {' or '.join(map(str, shapes))}")
+        if self.order.ndim != 2 or not self.order.shape[1] or self.order.dtype.kind not in "iu":
+            raise ValueError("order must be integers of shape (epochs, n), with n at least 1")
+        if self.order.size and not 0 <= self.order.min() <= self.order.max() < rows:
+            raise ValueError(f"order must hold row numbers from 0 to {rows - 1}")
+        if self.batch_size < 1 or members < 1:
+            raise ValueError("batch_size and the number of members must be at least 1")
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -122,4 +150,14 @@ class Backend(Protocol):
 
 def shuffled(rows: int, epochs: int, rng: np.random.Generator) -> Array:
     """(epochs, rows): a batch order. A longer one from the same generator begins with the shorter."""
-    return rng.permuted(np.broadcast_to(np.arange(rows, dtype=np.int32), (epochs, rows)), axis=1)
+    # NumPy sorts several times faster than it shuffles, so sort row numbers under random high bits.
+    # The key is wide enough that under 1 row in 250 ties with another.
+    key = np.dtype(np.uint32 if rows <= 4096 else np.uint64)
+    low = key.type((1 << (rows - 1).bit_length()) - 1)
+    draws = rng.integers(2**64, size=(epochs, -(-rows * key.itemsize // 8)), dtype=np.uint64)
+    keys = draws.view(key)[:, :rows]
+    keys &= ~low
+    keys |= np.arange(rows, dtype=key)
+    keys.sort(axis=1)
+    keys &= low
+    return np.ascontiguousarray(keys.view(np.int32) if key == np.uint32 else keys, np.int32)

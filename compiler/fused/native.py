@@ -1,0 +1,125 @@
+"""The CPU kernel as machine code, cached on disk. Loading it takes llvmlite alone, not Numba."""
+
+import ctypes
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from threading import Lock
+
+import llvmlite
+from llvmlite import binding as llvm
+from platformdirs import user_cache_path
+
+from curvezoo.zoo import network
+
+SOURCES = (*sorted(Path(__file__).parent.glob("*.py")), Path(network.__file__))
+ENTRY = "curvezoo_train"
+
+_loading = Lock()
+
+
+@dataclass(frozen=True)
+class Target:
+    triple: str
+    cpu: str
+    features: str
+
+    @classmethod
+    def host(cls) -> "Target":
+        """This processor, unless Numba's variables name another."""
+        cpu = os.environ.get("NUMBA_CPU_NAME")
+        features = "" if cpu else llvm.get_host_cpu_features().flatten()
+        features = os.environ.get("NUMBA_CPU_FEATURES", features)
+        return cls(llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features)
+
+    @property
+    def x86(self) -> bool:
+        return self.triple.startswith("x86_64")
+
+    @property
+    def lanes(self) -> int:
+        features = self.features.split(",")
+        return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
+
+    @property
+    def tile(self) -> tuple[int, int]:
+        """As large as fits, with its operands, in 16 vector registers or in 32."""
+        return (4, 3) if self.x86 and self.lanes < 16 else (5, 4)
+
+    def machine(self) -> llvm.TargetMachine:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+        target = llvm.Target.from_triple(self.triple)
+        return target.create_target_machine(self.cpu, self.features, opt=2, reloc="pic", jit=True)
+
+    def module(self) -> llvm.ModuleRef:
+        from curvezoo.compiler.fused.build import kernel_ir
+
+        text, name = kernel_ir(self.lanes, self.tile, self.x86)
+        module = llvm.parse_assembly(text)
+        module.get_function(name).name = ENTRY
+        for value in (*module.functions, *module.global_variables):
+            if not value.is_declaration and value.name != ENTRY:
+                value.linkage = "internal"
+        # Nothing in the kernel raises, so these passes drop the C wrapper's calls into Numba's runtime.
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_ipsccp_pass()
+        passes.add_simplify_cfg_pass()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(module, llvm.create_pass_builder(self.machine(), llvm.create_pipeline_tuning_options()))
+        return module
+
+
+@dataclass(frozen=True)
+class Kernel:
+    run: Callable[..., None]
+    """`loop.train`, given its arrays' addresses. It releases the GIL."""
+    lanes: int
+    engine: llvm.ExecutionEngine
+    """Owns the code."""
+
+
+def kernel() -> Kernel:
+    with _loading:
+        return _load()
+
+
+@cache
+def _load() -> Kernel:
+    target = Target.host()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(_machine_code(target)))
+    engine.finalize_object()
+    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6, ctypes.c_int64, ctypes.c_int64)
+    return Kernel(signature(engine.get_function_address(ENTRY)), target.lanes, engine)
+
+
+def cache_path(target: Target) -> Path:
+    """Named after all that shapes the code. Each release of Numba has its own of llvmlite."""
+    key = hashlib.sha256(repr((target, llvmlite.__version__, [s.read_bytes() for s in SOURCES])).encode())
+    folder = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("curvezoo") / "kernels"
+    return Path(folder, f"fused-{key.hexdigest()[:32]}.bin")
+
+
+def _machine_code(target: Target) -> bytes:
+    """The file holds a checksum and then the code, since running damaged code would crash."""
+    path = cache_path(target)
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if stored[:32] == hashlib.sha256(stored[32:]).digest():
+            return stored[32:]
+    module = target.module()
+    code = target.machine().emit_object(module)
+    if any(f.is_declaration and not f.name.startswith("llvm.") for f in module.functions):
+        return code  # it calls Numba's runtime after all, which a later process would not have loaded
+    with suppress(OSError):  # with nowhere to write, each process compiles its own
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(hashlib.sha256(code).digest() + code)
+        Path(file.name).replace(path)
+    return code
