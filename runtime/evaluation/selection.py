@@ -1,6 +1,7 @@
 """Choosing among a period's entries, and the record of how: the content of `selection.json`."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,11 @@ def hindsight(test: Field, board: pd.DataFrame) -> dict[str, Any]:
 
 def key(entry: dict[str, Any]) -> dict[str, str]:
     return {"model": entry["model"], "macro": entry["macro"]}
+
+
+def name_of(entry: Mapping[str, Any]) -> str:
+    """As `Forecasts.name`."""
+    return entry["model"] if entry["macro"] == "N" else f"{entry['model']} {entry['macro']}"
 
 
 def plain(value: Any) -> Any:

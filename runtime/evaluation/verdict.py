@@ -9,7 +9,7 @@ import pandas as pd
 
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import tenor_column
-from curvezoo.runtime.evaluation.selection import plain
+from curvezoo.runtime.evaluation.selection import name_of, plain
 from curvezoo.runtime.evaluation.significance import LEVEL, centred, testable
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
 
@@ -144,7 +144,7 @@ def _choice(selection: Mapping[str, Any], title: str) -> Iterator[str]:
     winner, deflation = selection["finalists"][0], selection["deflation"]
     first = f"ranked first of {selection['candidates']} on validation"
     if selection["recommended"]["model"] == RANDOM_WALK:
-        yield f"{winner['model']} ({winner['title']}) {first}, but its timing made no money there after costs."
+        yield f"{name_of(winner)} ({winner['title']}) {first}, but its timing made no money there after costs."
     elif deflation["p"] is None:
         yield f"The model ({title}) {first}."
     else:

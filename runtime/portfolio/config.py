@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from curvezoo.runtime.data.config import Reading
 from curvezoo.zoo.types import Count, Natural, NonNegative, Positive
 
 
@@ -25,6 +26,7 @@ class IndexConfig:
     """The column of index levels, where the file has several."""
     duration: Positive | None = None
     """Its duration, as one number. Unset: the file's column `duration`."""
+    reading: Reading = field(default_factory=Reading)
 
     def problems(self) -> Iterator[str]:
         if self.path is None and (self.column is not None or self.duration is not None):

@@ -1,0 +1,57 @@
+"""How each score is headed, rounded and explained in tables."""
+
+from curvezoo.runtime.report.tables import Column
+
+COLUMNS = {
+    "name": Column("Model"),
+    "title": Column("Description"),
+    "tenor": Column("Tenor"),
+    "phase": Column("Phase"),
+    "rmse": Column("RMSE", ".4f", "Root mean squared error in percentage points, averaged over tenors"),
+    "mae": Column("MAE", ".4f", "Mean absolute error in percentage points, averaged over tenors"),
+    "rmse_ratio": Column("RMSE ratio", ".3f", "RMSE over the random walk's: under 1 is better"),
+    "rmse_ratio_low": Column("Ratio from", ".3f", "Lower end of a 90% interval"),
+    "rmse_ratio_high": Column("Ratio to", ".3f", "Upper end of a 90% interval"),
+    "direction": Column("Direction %", ".1f", "Changes whose sign was forecast"),
+    "dm_p": Column("DM p", ".3f", "Diebold-Mariano: is it more accurate than the random walk?"),
+    "cw_p": Column("CW p", ".3f", "Clark-West: is anything predictable?"),
+    "direction_p": Column("Direction p", ".3f", "Does the actual sign follow the forecast's?"),
+    "mcs_p": Column("MCS p", ".3f", "At 0.1 or more, it is in the 90% set of the most accurate models"),
+    "coverage": Column("Coverage %", ".1f", "Outcomes inside the 90% interval"),
+    "width": Column("Width", ".3f", "Of the 90% interval, in percentage points"),
+    "interval_score": Column("Interval score", ".3f", "Width plus a penalty for misses: lower is better"),
+    "ir": Column("IR", ".2f", "Information ratio against the benchmark, after costs"),
+    "ir_same_close": Column("IR, no delay", ".2f", "Had it traded at the close that the forecast saw"),
+    "timing_ir": Column("Timing IR", ".2f", "Information ratio against holding its own mean duration"),
+    "timing_ir_same_close": Column(
+        "Timing IR, no delay", ".2f", "Had it traded at the close that the forecast saw"
+    ),
+    "timing_p": Column("Timing p", ".3f", "Did timing earn more than it cost?"),
+    "omega": Column("Omega", ".2f", "Gains over losses against the benchmark"),
+    "timing_omega": Column("Timing Omega", ".2f", "Gains over losses against holding its own mean duration"),
+    "mdd": Column("MDD %", ".2f", "Maximum drawdown"),
+    "return": Column("Return %", ".2f", "Compounded, a year, after costs"),
+    "active_return": Column("Active %", "+.2f", "Return over the benchmark, a year"),
+    "timing_return": Column(
+        "Timing %", "+.2f", "The part of the active return that came from timing, a year"
+    ),
+    "tracking_error": Column("Tracking error %", ".2f", "A year"),
+    "turnover": Column("Turnover %", ".0f", "Bonds bought or sold a year, as a share of wealth"),
+    "mean_duration": Column("Mean duration", ".2f", "In years"),
+    "right_calls": Column(
+        "Right calls %", ".1f", "Long of the benchmark as yields fell, or short as they rose"
+    ),
+    "capped": Column("Capped %", ".1f", "How often the bond's own duration was less than the target"),
+    "break_even_cost": Column(
+        "Break-even bp", ".1f", "The cost at which the gain over the benchmark vanishes"
+    ),
+    "rank": Column("Rank", "d"),
+    "base_score": Column("Base score", "d", "The sum of its ranks on the six scores"),
+    "phase_ranks": Column("Phase ranks", help="By Omega and drawdown in each phase"),
+    "period_score": Column("Period score", "d", "The rank of the sum of its phase ranks"),
+    "total_score": Column("Total", "d", "Lowest wins; a tie goes to the lower base score"),
+}
+
+
+def pick(*names: str) -> dict[str, Column]:
+    return {name: COLUMNS[name] for name in names}

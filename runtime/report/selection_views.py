@@ -1,0 +1,103 @@
+"""How the model was chosen, and whether the choice could be luck."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from curvezoo.runtime.evaluation.selection import name_of
+from curvezoo.runtime.portfolio.rule import RANDOM_WALK
+from curvezoo.runtime.report.charts import GREY, PALETTE, box, chart, points
+from curvezoo.runtime.report.columns import COLUMNS, pick
+from curvezoo.runtime.report.page import Section, bullets, details, grid, paragraph
+from curvezoo.runtime.report.tables import table
+
+
+def selection_sections(selection: Mapping[str, Any], board: pd.DataFrame) -> list[Section]:
+    """`board` is the leaderboard with a column `name`."""
+    if not selection["finalists"]:
+        return []
+    chosen = [
+        paragraph(
+            f"Recommended: {name_of(selection['recommended'])}. {selection['reason']} Nothing after the "
+            "validation period had a say, and IR and Omega count timing alone."
+        ),
+        *_contest(selection, board),
+    ]
+    sections = [Section("Selection", chosen), Section("Is it luck?", [_luck(selection)])]
+    if (hindsight := selection["hindsight"]) and hindsight["finalists"]:
+        *ranking, distributions = _contest(hindsight, board)
+        folded = details("Score distributions on the test period", distributions)
+        sections.append(Section("Hindsight", [paragraph(hindsight["note"]), *ranking, folded]))
+    return sections
+
+
+def _contest(contest: Mapping[str, Any], board: pd.DataFrame) -> list[Markup]:
+    finalists = pd.DataFrame(
+        entry
+        | entry["scores"]
+        | {"name": name_of(entry), "phase_ranks": ", ".join(map(str, entry["phase_ranks"]))}
+        for entry in contest["finalists"]
+    ).astype(dict.fromkeys(contest["scores"], float))
+    columns = pick(
+        "name", "rank", *contest["scores"], "base_score", "phase_ranks", "period_score", "total_score"
+    )
+    caption = (
+        f"Finalists on {contest['period']}: of {contest['candidates']} candidates, those in the best "
+        f"{contest['percentile']:.0f}% on all six scores"
+    )
+    rivals = board[(board["period"] == contest["period"]) & (board["model"] != RANDOM_WALK)]
+    charts = [_distribution(rivals, score, list(finalists["name"])) for score in contest["scores"]]
+    return [table(finalists, columns | pick("title"), caption=caption), grid(*charts)]
+
+
+def _distribution(rivals: pd.DataFrame, score: str, finalists: list[str]) -> Markup:
+    values = rivals.set_index("name")[score]
+    others = values.drop(finalists)
+    scatter = np.linspace(-0.2, 0.2, len(others))
+    traces = [box(values), points(others, scatter, color=GREY, labels=others.index, size=4)]
+    for place, name in enumerate(finalists):
+        traces.append(points([values[name]], [0.2 * (1 - place)], name, PALETTE[place], size=11))
+    hover = {"hoverinfo": "x+text+name"}
+    # A few wild models would otherwise squeeze all the rest into a corner.
+    wide = score in ("rmse", "mae") and values.max() > 5 * values.min() > 0
+    layout = {
+        "yaxis": {"visible": False},
+        "xaxis": {"type": "log" if wide else "linear"},
+        "margin": {"l": 10},
+    }
+    return chart(COLUMNS[score].label, traces[0], *(t | hover for t in traces[1:]), height=140, layout=layout)
+
+
+def _luck(selection: Mapping[str, Any]) -> Markup:
+    findings = []
+    for contest, what in ((selection, "timing IR"), (selection["hindsight"], "IR")):
+        if not contest or not contest["finalists"]:
+            continue
+        period, deflation = contest["period"], contest["deflation"]
+        if deflation["p"] is not None:
+            findings.append(
+                f"{name_of(contest['finalists'][0])} won on {period}, where its {what} was {deflation['ir']:.2f}. "
+                f"The best of {deflation['tried']} tried would reach about {deflation['expected_by_luck']:.2f} by "
+                f"luck, which leaves a deflated {deflation['deflated_ir']:.2f} (p = {deflation['p']:.3f})."
+            )
+        if (overfitting := contest["overfitting_probability"]) is not None:
+            findings.append(
+                f"Probability of backtest overfitting on {period}: {overfitting:.0%}. That is how often the best "
+                f"{what} on half of the period falls in the worse half on the rest; pure luck gives 50%."
+            )
+    for period, tests in selection["luck"].items():
+        if tests["spa_p"] is not None:
+            findings.append(
+                f"Is any model more accurate than the random walk on {period}, allowing for how many were entered? "
+                f"SPA p = {tests['spa_p']:.3f}."
+            )
+        if (members := tests["confidence_set"]) is not None:
+            inside = any(member["model"] == RANDOM_WALK for member in members)
+            findings.append(
+                f"The 90% confidence set of the most accurate entries on {period} holds {len(members)}, "
+                f"{'among them' if inside else 'but not'} the random walk."
+            )
+    return bullets(findings)
