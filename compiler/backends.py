@@ -39,3 +39,19 @@ class _Chosen:
 def backend(name: BackendName = "auto", device: Device = "cpu") -> Backend:
     """A picklable back end. `auto` takes the fused kernel for dense networks and Lightning for others."""
     return _Chosen(name, device)
+
+
+def check_device(name: BackendName, device: Device) -> None:
+    """Raise CurvezooError if `device` is a GPU that this back end cannot use here."""
+    if device == "cpu":
+        return
+    if name == "lightning":
+        found = require("torch", "lightning", "backend=lightning").cuda.is_available()
+        needs = "an NVIDIA GPU and a CUDA build of torch"
+    else:
+        found = require("numba.cuda", "cuda", "device=cuda").is_available()
+        needs = (
+            'an NVIDIA GPU, its driver and the "cuda" extra (in a clone of curvezoo, pip install ".[cuda]")'
+        )
+    if not found:
+        raise CurvezooError(f"device=cuda: no usable GPU was found. It needs {needs}. Or set device=cpu")

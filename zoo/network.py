@@ -3,11 +3,11 @@
 Members are independent copies of one network. Their weights are the rows of one float32 array.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import prod
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -18,7 +18,10 @@ Activation = Literal["tanh", "sigmoid", "relu", "linear"]
 RMSPROP_DECAY = 0.9
 RMSPROP_EPSILON = 1e-7
 
-ACTIVATIONS = {
+Functions = Mapping[str, Callable[[Any], Any]]
+"""Activations by name. Given another library's, a layer's `forward` runs on that library's arrays."""
+
+ACTIVATIONS: Functions = {
     "tanh": np.tanh,
     "sigmoid": lambda z: 0.5 + 0.5 * np.tanh(0.5 * z),
     "relu": lambda z: np.maximum(z, 0),
@@ -38,19 +41,61 @@ class Dense:
     def shape(self) -> tuple[int, int]:
         return self.inputs + 1, self.units
 
-    def forward(self, matrix: Array, x: Array) -> Array:
-        return ACTIVATIONS[self.activation](x @ matrix[..., :-1, :] + matrix[..., -1:, :])
+    @property
+    def width(self) -> int:
+        """How many values a row of its input has."""
+        return self.inputs
+
+    def forward(self, matrix: Array, x: Array, functions: Functions = ACTIVATIONS) -> Array:
+        return functions[self.activation](x @ matrix[..., :-1, :] + matrix[..., -1:, :])
+
+
+@dataclass(frozen=True)
+class Recurrent:
+    """A GRU over a row of `steps * inputs` values, oldest step first. It gives its last state.
+
+    Its weights are an (inputs + units + 1, 3 * units) matrix. The rows act on the input, act on the state,
+    and hold the bias. The columns are the reset gate, the update gate and the candidate state.
+    """
+
+    inputs: int
+    units: int
+    steps: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.inputs + self.units + 1, 3 * self.units
+
+    @property
+    def width(self) -> int:
+        return self.steps * self.inputs
+
+    def forward(self, matrix: Array, x: Array, functions: Functions = ACTIVATIONS) -> Array:
+        n, u = self.inputs, self.units
+        on_input, on_state, bias = matrix[..., :n, :], matrix[..., n:-1, :], matrix[..., -1:, :]
+        state = 0 * bias[..., :u]
+        for step in range(self.steps):
+            seen, recalled = x[..., step * n : (step + 1) * n] @ on_input + bias, state @ on_state
+            gates = functions["sigmoid"](seen[..., : 2 * u] + recalled[..., : 2 * u])
+            candidate = functions["tanh"](seen[..., 2 * u :] + gates[..., :u] * recalled[..., 2 * u :])
+            state = candidate + gates[..., u:] * (state - candidate)
+        return state
 
 
 @dataclass(frozen=True)
 class Network:
-    layers: tuple[Dense, ...]
+    layers: tuple[Dense | Recurrent, ...]
 
     @classmethod
     def dense(cls, widths: Sequence[int], activation: Activation) -> "Network":
         """Layers from `widths[0]` inputs to `widths[-1]` linear outputs."""
         *hidden, last = pairwise(widths)
         return cls((*(Dense(*sizes, activation) for sizes in hidden), Dense(*last, "linear")))
+
+    @classmethod
+    def recurrent(cls, inputs: int, steps: int, units: int, outputs: int) -> "Network":
+        """A GRU over `steps` steps of `inputs` values each, and then linear outputs."""
+        return cls((Recurrent(inputs, units, steps), Dense(units, outputs, "linear")))
 
     @property
     def size(self) -> int:
@@ -68,11 +113,10 @@ class Network:
 
     def matrices(self, weights: Array) -> list[Array]:
         """Each layer's view of (..., size) weights."""
-        ends = np.cumsum([np.prod(layer.shape) for layer in self.layers])
-        blocks = np.split(weights, ends[:-1], axis=-1)
+        ends = pairwise(accumulate((prod(layer.shape) for layer in self.layers), initial=0))
         return [
-            block.reshape(*block.shape[:-1], *layer.shape)
-            for block, layer in zip(blocks, self.layers, strict=True)
+            weights[..., begin:end].reshape(*weights.shape[:-1], *layer.shape)
+            for (begin, end), layer in zip(ends, self.layers, strict=True)
         ]
 
     def forward(self, weights: Array, x: Array, layers: slice = slice(None)) -> Array:
@@ -115,7 +159,7 @@ class Training:
         allowed = {
             "weights": [(members, self.network.size)],
             "squares": [(members, self.network.size)],
-            "x": [(rows, layers[0].inputs)],
+            "x": [(rows, layers[0].width)],
             "y": [(rows, layers[-1].units)],
             "row_weights": [(rows, 1), (rows, members)],
             "holdout": [(rows, 1), (rows, members)],
