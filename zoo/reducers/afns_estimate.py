@@ -14,7 +14,9 @@ from curvezoo.zoo.types import Array, State
 FEWEST_ROWS = 24
 TOLERANCE = 1e-5
 """The search ends when a full step promises less log likelihood than this."""
-MEMORY = 8
+NEAR = 30.0
+"""A step that gains less log likelihood than this is near the top."""
+MEMORY = 12
 LONGEST_STEP = 1.0
 
 
@@ -37,20 +39,23 @@ def estimate(curves: Curves, correlated: bool, floor: float, max_iterations: int
 
 
 def maximise(parameters: Parameters, max_iterations: int) -> Likelihood:
-    lowest = parameters.lowest()
-    here = Likelihood(parameters, parameters.start())
+    here, radius = Likelihood(parameters, parameters.start()), LONGEST_STEP
     secants: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
     for _ in range(max_iterations):
-        step = _step(here, secants, lowest)
-        if step @ here.score < 2 * TOLERANCE:
+        curvature = _curvature(here, secants)
+        if _step(here, curvature, LONGEST_STEP) @ here.score < 2 * TOLERANCE:
             return here
-        if there := _search(here, step, lowest):
-            secants.append((there.vector - here.vector, here.score - there.score))
-            here = there
-        elif secants:
-            secants.clear()
-        else:
+        there = None
+        while radius > 1e-9 and not there:
+            step = _step(here, curvature, radius)
+            if not (there := _better(here, step)):
+                radius = np.abs(step).max() / 4
+        if not there:
             break
+        # Far from the top, the curvature changes too fast for an old gradient to say anything about it.
+        if there.value - here.value < NEAR:
+            secants.append((there.vector - here.vector, here.score - there.score))
+        here, radius = there, min(2 * radius, LONGEST_STEP)
     raise CurvezooError(
         f"The AFNS estimate on {len(parameters.curves)} rows did not converge. Check the curve for wrong "
         f"units or stale values, or raise model.reducer.noise_floor or model.reducer.max_iterations "
@@ -58,32 +63,37 @@ def maximise(parameters: Parameters, max_iterations: int) -> Likelihood:
     )
 
 
-def _step(here: Likelihood, secants: deque[tuple[Array, Array]], lowest: Array) -> Array:
-    """Newton's step in the parameters that their bounds do not hold."""
+def _curvature(here: Likelihood, secants: deque[tuple[Array, Array]]) -> Array:
+    """Minus the Hessian: the information, corrected by how the gradient turned on recent moves."""
     curvature = here.information()
-    curvature += np.diag(1e-9 * np.diag(curvature) + 1e-6)
     for moved, turned in secants:
         expected = curvature @ moved
         if moved @ turned > 1e-3 * moved @ expected:
-            curvature += np.outer(turned, turned) / (moved @ turned) - np.outer(expected, expected) / (
-                moved @ expected
-            )
-    bound = here.vector <= lowest
-    held = bound & (here.score < 0)
+            curvature += np.outer(turned, turned) / (moved @ turned)
+            curvature -= np.outer(expected, expected) / (moved @ expected)
+    return curvature
+
+
+def _step(here: Likelihood, curvature: Array, radius: float) -> Array:
+    """Newton's step in the parameters that their bounds do not hold, damped to move none past `radius`."""
+    bound = here.vector <= here.parameters.lowest()
+    held, damping = bound & (here.score < 0), 1e-3
     while True:
-        step = np.zeros_like(here.vector)
-        step[~held] = np.linalg.solve(curvature[np.ix_(~held, ~held)], here.score[~held])
-        if not (outward := bound & (step < 0)).any():
+        step, free = np.zeros_like(here.vector), ~held
+        damped = curvature[np.ix_(free, free)] + damping * np.eye(free.sum())
+        step[free] = np.linalg.solve(damped, here.score[free])
+        if np.abs(step).max() > radius:
+            damping *= 4
+        elif (outward := bound & (step < 0)).any():
+            held |= outward
+        else:
             return step
-        held |= outward
 
 
-def _search(here: Likelihood, step: Array, lowest: Array) -> Likelihood | None:
-    """The first point with a higher likelihood, of ever shorter steps."""
-    step = step * min(1, LONGEST_STEP / np.abs(step).max())
-    for shrink in 0.3 ** np.arange(12):
-        with suppress(np.linalg.LinAlgError):
-            there = Likelihood(here.parameters, np.maximum(here.vector + shrink * step, lowest))
-            if there.value > here.value:
-                return there
+def _better(here: Likelihood, step: Array) -> Likelihood | None:
+    """Where the step leads, if the likelihood is higher there."""
+    with suppress(np.linalg.LinAlgError):
+        there = Likelihood(here.parameters, np.maximum(here.vector + step, here.parameters.lowest()))
+        if there.value > here.value:
+            return there
     return None

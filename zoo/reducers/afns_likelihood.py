@@ -46,7 +46,7 @@ class Likelihood:
 
     @cached_property
     def score(self) -> Array:
-        """The gradient, which is that of the expected log density of curves and states (Fisher's identity)."""
+        """The gradient: that of the expected log density of curves and states (Fisher's identity)."""
         system, slope = self.system, System(*(field.imag / STEP for field in self._nudged))
         states, covariances = self.smoothed.smoothed_state.T, self.smoothed.smoothed_state_cov
         rows, covariance = len(states), covariances.sum(axis=2)
