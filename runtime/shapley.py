@@ -1,0 +1,79 @@
+"""Shapley values of any function of rows: how much each input moves it from its mean over a background.
+
+An input that is left out takes its value from a background row, whatever the other inputs are
+(interventional SHAP). Exact or sampled, the values are a fixed weighted sum of the function at
+mixtures of the row and background rows, and they add up to the function less the base.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+POINTS = 4096
+"""The most rows that the function is given at once, so that its work stays in the processor's cache."""
+
+
+@dataclass(frozen=True)
+class Attribution:
+    values: Array
+    """(rows, inputs, ...), where the function gives (rows, ...)."""
+    base: Array
+    """(...): the function's mean over the background."""
+    exact: bool
+
+
+def shapley(
+    function: Callable[[Array], Array],
+    rows: Array,
+    background: Array,
+    exact_up_to: int = 8,
+    orders: int = 256,
+    seed: int = 0,
+) -> Attribution:
+    """For (rows, inputs) against (n, inputs). `function` must treat each row on its own.
+
+    With at most `exact_up_to` inputs, a row costs n * 2**inputs evaluations. With more, about `orders`
+    orders of the inputs (at least 2n) are sampled, at `inputs` evaluations each. That is still exact
+    where no more than two inputs interact at a time. A row's values do not depend on the other rows.
+    """
+    count, inputs = background.shape
+    exact = inputs <= exact_up_to
+    if exact:
+        kept, weights = _coalitions(inputs)
+        others = np.repeat(background, len(kept), axis=0)
+        kept, weights = np.tile(kept, (count, 1)), np.tile(weights, (count, 1)) / count
+    else:
+        starts = np.tile(background, (-(-orders // (2 * count)), 1))
+        kept, weights = _orders(inputs, len(starts), np.random.default_rng(seed))
+        others = np.repeat(starts, len(kept) // len(starts), axis=0)
+
+    base = np.mean(function(background), axis=0, dtype=float)
+    values = np.zeros((len(rows), inputs, base.size))
+    group = max(1, POINTS // len(kept))
+    for first in range(0, len(rows), group):
+        some = rows[first : first + group, None]
+        for start in range(0, len(kept), POINTS):
+            part = slice(start, start + POINTS)
+            outputs = function(np.where(kept[part], some, others[part]).reshape(-1, inputs))
+            values[first : first + group] += weights[part].T @ outputs.reshape(len(some), -1, base.size)
+    return Attribution(values.reshape(len(rows), inputs, *base.shape), base, exact)
+
+
+def _coalitions(inputs: int) -> tuple[Array, Array]:
+    """Two of (2**inputs, inputs): which inputs each coalition keeps, and its weight in each input's value."""
+    kept = (np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1).astype(bool)
+    chance = np.array([1 / (inputs * comb(inputs - 1, size)) for size in range(inputs)])
+    return kept, np.where(kept, 1, -1) * chance[kept.sum(axis=1, keepdims=True) - kept]
+
+
+def _orders(inputs: int, pairs: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The same for the coalitions that grow along random orders, each followed by its reverse."""
+    places = rng.permuted(np.tile(np.arange(inputs), (pairs, 1)), axis=1)
+    places = np.stack([places, inputs - 1 - places], axis=1).reshape(-1, 1, inputs)
+    sizes = np.arange(inputs + 1)[:, None]
+    weights = ((places == sizes - 1).astype(float) - (places == sizes)) / len(places)
+    return (places < sizes).reshape(-1, inputs), weights.reshape(-1, inputs)
