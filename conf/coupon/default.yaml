@@ -1,0 +1,34 @@
+# curvezoo coupon coupon.data=levels.csv
+data: null # daily levels; with none, a simulated market
+columns: {} # the file's own names, such as {cc: CMM102, par10y: USSW10}
+public: false
+tba: # prices from which to interpolate the coupon
+  path: null
+  price: 102.0
+  days: 30
+simulation:
+  days: 2060
+  effect: nonlinear # or linear
+  noise: 1.5 # bp
+development: 0.85 # the rest is the test sample
+network:
+  features: null # null: chosen by cross-validation
+  hidden: null # null: chosen from sizes
+  sizes: [5, 10, 20, 40, 60, 80, 100, 120]
+  folds: 5
+  epochs: 200 # at most
+  batch_size: 50
+  learning_rate: 0.001
+option_adjusted:
+  term: 30 # years
+  steps_per_year: 12
+  mean_reversion: 0.03
+  volatility: 90.0 # bp a year, where the data has none
+  prepayment:
+    turnover: 0.06 # CPR with no incentive
+    peak: 0.45 # CPR with a large one
+    threshold: 75.0 # bp of incentive, halfway between them
+    width: 30.0 # bp
+shocks: # bp
+  rates: [-100, -50, -25, -10, 10, 25, 50, 100]
+  volatilities: [-30, -20, -10, -5, 5, 10, 20, 30]
