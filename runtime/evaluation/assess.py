@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from curvezoo.runtime.data.market import Market
-from curvezoo.runtime.evaluation import luck
+from curvezoo.runtime.evaluation import crowd
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import baselines, leaderboard
 from curvezoo.runtime.evaluation.selection import hindsight, plain, recommend
@@ -61,7 +61,7 @@ def assess(
             )
     if not fields or (select and "validation" not in fields):
         raise CurvezooError(
-            f"No {'validation ' * select}forecast has a known outcome: check the dates in periods, start and end"
+            f"No {'validation ' * select}forecast has a known outcome: check periods, start and end"
         )
     boards = {period: leaderboard(field, same_close, seed) for period, field in fields.items()}
 
@@ -101,13 +101,13 @@ def _is_random_walk(entry: Forecasts) -> bool:
 
 def _crowd(field: Field, board: pd.DataFrame, seed: int) -> dict[str, Any]:
     """The tests over all of a period's entries. Adds `mcs_p` to `board`."""
-    p = luck.confidence_set(field.losses, field.horizon, seed)
+    p = crowd.confidence_set(field.losses, field.horizon, seed)
     board.insert(board.columns.get_loc("slope_p") + 1, "mcs_p", p)
     gains = (field.moved**2).mean(0) - field.losses
-    members = board.loc[p >= luck.CONFIDENCE_SET_LEVEL, ["model", "macro"]].to_dict("records")
+    members = board.loc[p >= crowd.CONFIDENCE_SET_LEVEL, ["model", "macro"]].to_dict("records")
     return plain(
         {
-            "spa_p": luck.superior_ability(gains, field.horizon, seed),
+            "spa_p": crowd.superior_ability(gains, field.horizon, seed),
             "confidence_set": None if np.isnan(p).all() else members,
         }
     )

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curvezoo.runtime.evaluation import luck
+from curvezoo.runtime.evaluation import overfitting
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import phase_scores
 from curvezoo.runtime.evaluation.ranking import Ranking, phase_ranks, ranks, shortlist
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
+from curvezoo.zoo.types import Array
 
 SIGNS = {"rmse": 1, "mae": 1, "direction": -1, "ir": -1, "omega": -1, "mdd": 1}
 """The paper's six scores, and what makes lower better."""
@@ -106,6 +107,19 @@ def _contest(field: Field, board: pd.DataFrame, kind: str, *, count_trials: bool
     trials = int(board.groupby("model")["trials"].max().sum()) if count_trials else 0
     winner = int(kept[ranking.order[0]])
     record["percentile"] = percentile
-    record["deflation"] = luck.deflate(returns, winner, len(rows) + trials, field.per_year)
-    record["overfitting_probability"] = luck.overfitting_probability(returns)
+    record["passed_over"] = _passed_over(board.iloc[rows], signed[rows], kept, winner, names)
+    record["deflation"] = overfitting.deflate(returns, winner, len(rows) + trials, field.per_year)
+    record["overfitting_probability"] = overfitting.overfitting_probability(returns)
     return plain(record)
+
+
+def _passed_over(
+    board: pd.DataFrame, signed: Array, kept: Array, winner: int, names: list[str]
+) -> dict[str, str] | None:
+    """The most accurate entry that beat the winner on all scores but one, and was filtered out for it."""
+    better = signed < signed[winner]
+    rows = np.setdiff1d(np.flatnonzero(better.sum(1) == len(names) - 1), kept)
+    if not len(rows):
+        return None
+    row = rows[signed[rows, 0].argmin()]
+    return key(board.iloc[row].to_dict()) | {"score": names[better[row].argmin()]}

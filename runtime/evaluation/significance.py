@@ -7,7 +7,7 @@ assessment. The tests check them against it.
 import math
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import ndtr, ndtri, stdtr
 
 from curvezoo.runtime.evaluation.accuracy import ratio
 from curvezoo.zoo.types import Array
@@ -27,11 +27,19 @@ def bandwidth(count: int, horizon: int) -> int:
 
 def hac_statistic(values: Array, width: int) -> Array:
     """The mean over its Newey-West standard error, with `width - 1` lags."""
-    centred = values - values.mean(-1, keepdims=True)
     # Bartlett's weights are what squaring every moving sum of `width` terms gives.
-    running = np.cumsum(np.pad(centred, [(0, 0)] * (values.ndim - 1) + [(width, width - 1)]), -1)
+    running = np.cumsum(np.pad(centred(values), [(0, 0)] * (values.ndim - 1) + [(width, width - 1)]), -1)
     variance = ((running[..., width:] - running[..., :-width]) ** 2).sum(-1) / width
     return ratio(values.sum(-1), np.sqrt(variance))
+
+
+def as_normal(statistic: Array, count: int, horizon: int) -> Array:
+    """The standard normal value that is as surprising as a statistic whose variance used `bandwidth`.
+
+    Student's t, thus scaled, is close to the fixed-b law, which allows for noise in that variance.
+    """
+    share = bandwidth(count, horizon) / count
+    return -np.sign(statistic) * ndtri(stdtr(1.5 / share, -np.abs(statistic) * math.sqrt(1 - share)))
 
 
 def mean_test(values: Array, horizon: int) -> Array:
@@ -39,10 +47,13 @@ def mean_test(values: Array, horizon: int) -> Array:
     count = values.shape[-1]
     if not testable(count, horizon):
         return np.full(values.shape[:-1], np.nan)
-    width = bandwidth(count, horizon)
-    # Student's t, thus scaled, is close to the fixed-b law, which allows for noise in the variance.
-    share = width / count
-    return stdtr(1.5 / share, -hac_statistic(values, width) * math.sqrt(1 - share))
+    score = as_normal(hac_statistic(values, bandwidth(count, horizon)), count, horizon)
+    # A call for yields to revert wins back its own losses, which shrinks a variance with many lags.
+    # So the variance is never less than overlap alone implies.
+    errors = centred(values)
+    products = [(errors[..., lag:] * errors[..., : count - lag]).sum(-1) for lag in range(horizon)]
+    overlap = ratio(np.abs(values.sum(-1)), np.sqrt(np.maximum(2 * sum(products) - products[0], 0)))
+    return ndtr(-np.sign(score) * np.fmin(np.abs(score), overlap))
 
 
 def centred(values: Array) -> Array:
@@ -74,12 +85,12 @@ def overall_and_by_tenor(values: Array, horizon: int) -> Array:
 
 
 def diebold_mariano(called: Array, moved: Array, horizon: int) -> Array:
-    """Is its squared error below the random walk's? From forecast and actual changes, (..., tenors, origins)."""
+    """Is its squared error below the random walk's? `called` and `moved` are forecast and actual changes."""
     return overall_and_by_tenor(moved**2 - (moved - called) ** 2, horizon)
 
 
 def clark_west(called: Array, moved: Array, horizon: int) -> Array:
-    """Is anything predictable? Against no change, the adjusted gain in squared error reduces to this product."""
+    """Is anything predictable? Against no change, the adjusted gain in squared error is this product."""
     return overall_and_by_tenor(2 * called * moved, horizon)
 
 

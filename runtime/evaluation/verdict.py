@@ -74,15 +74,13 @@ def judge(
         long_ratio = scores[tenor_column("rmse_ratio", field.tenors[tenor])]
         sharp = field.rule.assets.curves.years[tenor] >= 5 and long_ratio < SUSPECT_RATIO
         if (accurate or timely) and not simulated and (sharp or scores["timing_ir"] > SUSPECT_IR):
-            sentences.append(
-                "Scores this good are rare in bond markets: check the data for look-ahead first."
-            )
+            sentences.append("Scores this good are rare in bond markets: check the data for look-ahead.")
     if selection is not None:
-        sentences += _choice(selection, entry.title)
+        sentences += _choice(selection)
     elif entry.model != RANDOM_WALK:
         sentences.append(
-            "This run did not choose the model on validation: if you picked it for its scores in this period, "
-            "they flatter it."
+            "This run did not choose the model on validation: if you picked it for its scores in this "
+            "period, they flatter it."
         )
         if level < LEVEL:
             sentences.append(
@@ -104,10 +102,11 @@ def _no_model(selection: Mapping[str, Any] | None) -> str:
 
 def _accuracy(field: Field, scores: Mapping[str, Any], by_drift: bool) -> str:
     tenor = field.tenors[field.traded_tenor]
+    at_tenor = _number(scores[tenor_column("rmse_ratio", tenor)], 3)
     overall = _estimate(scores, "rmse_ratio", "dm_p", 3, " times the random walk's")
     return (
-        f"Over {len(field.origins)} {field.period} forecasts, from {field.dates[0]} to {field.dates[-1]}, its RMSE "
-        f"was {overall}, and {_number(scores[tenor_column('rmse_ratio', tenor)], 3)} times at {tenor}"
+        f"Over {len(field.origins)} {field.period} forecasts, from {field.dates[0]} to {field.dates[-1]}, "
+        f"its RMSE was {overall}, and {at_tenor} times at {tenor}"
         + (", a gain that a constant forecast of the period's drift could explain." if by_drift else ".")
     )
 
@@ -118,8 +117,8 @@ def _earnings(field: Field, scores: Mapping[str, Any], timely: bool) -> Iterator
         return
     active = scores["active_return"]
     yield (
-        f"After costs it earned {abs(active):.2f}% a year {'more' if active > 0 else 'less'} than the benchmark, "
-        f"with an IR of {_estimate(scores, 'ir', 'ir_p', 2)}."
+        f"After costs it earned {abs(active):.2f}% a year {'more' if active > 0 else 'less'} than the "
+        f"benchmark, with an IR of {_estimate(scores, 'ir', 'ir_p', 2)}."
     )
     tilt = (
         f"Holding its mean duration of {scores['mean_duration']:.1f} years gave {scores['tilt_return']:+.2f}%"
@@ -130,37 +129,42 @@ def _earnings(field: Field, scores: Mapping[str, Any], timely: bool) -> Iterator
     timing = _estimate(scores, "timing_ir", "timing_p", 2)
     yield f"{tilt} and timing {scores['timing_return']:+.2f}%, with a timing IR of {timing}."
     if not timely and scores["timing_ir_low"] > 0:
-        yield "That interval is above zero, but the stricter test of timing does not rule out luck."
+        yield "That interval flatters bets that yields will revert; the p-value allows for them."
     if field.rule.strategy.carry or field.rule.strategy.trend:
         yield "The strategy adds carry or trend to the forecast, so not all of this is the model's doing."
     if field.rule.strategy.maturity > field.rule.assets.curves.years[-1] + 1e-9:
         yield f"These returns are of a bond longer than the curve, which ends at {field.tenors[-1]}."
 
 
-def _choice(selection: Mapping[str, Any], title: str) -> Iterator[str]:
+def _choice(selection: Mapping[str, Any]) -> Iterator[str]:
     if not selection["finalists"]:
         yield selection["reason"]
         return
     winner, deflation = selection["finalists"][0], selection["deflation"]
-    first = f"ranked first of {selection['candidates']} on validation"
+    first = f"{name_of(winner)} ({winner['title']}) ranked first of {selection['candidates']} on validation"
     if selection["recommended"]["model"] == RANDOM_WALK:
-        yield f"{name_of(winner)} ({winner['title']}) {first}, but its timing made no money there after costs."
+        yield f"{first}, but its timing made no money there after costs."
     elif deflation["p"] is None:
-        yield f"The model ({title}) {first}."
+        yield f"{first}, and is recommended."
     else:
         yield (
-            f"The model ({title}) {first}, with a timing IR there of {deflation['ir']:.2f}; luck alone would give "
-            f"the best of {deflation['tried']} tried about {deflation['expected_by_luck']:.2f}."
+            f"{first}, and is recommended. Its timing IR there was {deflation['ir']:.2f}, where luck alone "
+            f"would give the best of {deflation['tried']} tried about {deflation['expected_by_luck']:.2f}."
+        )
+    if rival := selection["passed_over"]:
+        yield (
+            f"{name_of(rival)} did better on five of the six validation scores, "
+            f"but the filter dropped it for the sixth ({rival['score']})."
         )
     if (p := selection["luck"].get("test", {}).get("spa_p")) is not None:
-        found = "at least one model" if p < LEVEL else "no model"
-        yield f"Allowing for how many were entered, {found} beat the random walk's accuracy on test ({_p(p)})."
+        found = "at least one model beat" if p < LEVEL else "no model was shown to beat"
+        yield f"Allowing for the number entered, {found} the random walk's accuracy on test ({p_text(p)})."
 
 
 def _estimate(scores: Mapping[str, Any], name: str, test: str, digits: int, unit: str = "") -> str:
     low, high, p = scores[f"{name}_low"], scores[f"{name}_high"], scores[test]
     details = [] if np.isnan(low) else [f"90% interval {low:.{digits}f} to {high:.{digits}f}"]
-    details += [] if np.isnan(p) else [_p(p)]
+    details += [] if np.isnan(p) else [p_text(p)]
     return _number(scores[name], digits) + unit + (f" ({', '.join(details)})" if details else "")
 
 
@@ -168,5 +172,5 @@ def _number(value: float, digits: int) -> str:
     return "undefined" if np.isnan(value) else f"{value:.{digits}f}"
 
 
-def _p(value: float) -> str:
+def p_text(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

@@ -50,9 +50,9 @@ class Assets:
         missing = origins[:count][np.isnan((self.bond_return + self.duration)[origins[:count]])]
         if len(missing):
             raise CurvezooError(
-                f"No bond return or duration for {len(missing)} origins, from {self.dates[missing[0]]} to "
-                f"{self.dates[missing[-1]]}. The file in strategy.index.path needs a level for each row of the "
-                "curve: extend it, narrow the run with start= and end=, or unset it to hold the par bond"
+                f"strategy.index.path has no return or duration for {len(missing)} origins, from "
+                f"{self.dates[missing[0]]} to {self.dates[missing[-1]]}. It needs a level for each row of "
+                "the curve: extend it, narrow the run with start= and end=, or unset it"
             )
         return count
 
@@ -152,7 +152,7 @@ def _notes(market: Market, strategy: StrategyConfig, delay: int) -> tuple[str, .
         notes.append("The bond is the total-return index in strategy.index.")
     if strategy.maturity > market.curves.years[-1] + 1e-9:
         notes.append(
-            f"The curve ends at {market.curve.columns[-1]}, so the {strategy.maturity}-year par bond is priced on a "
-            "flat extension of it. Set strategy.maturity, and limits to suit, for a bond that the curve covers."
+            f"The curve ends at {market.curve.columns[-1]}, so the {strategy.maturity}-year par bond is "
+            "priced on a flat extension of it. Set strategy.maturity, and limits to suit, for a shorter bond."
         )
     return tuple(notes)

@@ -49,6 +49,6 @@ def modified_duration(par: Array, maturity: int) -> Array:
 
 
 def carry(rates: Array, years: Array, maturity: int, elapsed: float, cash_rate: Array) -> Array:
-    """(...): the par bond's return over cash in `elapsed` years if the curve stays as it is, as a fraction."""
+    """(...): the par bond's return over cash, as a fraction, if the curve stays put for `elapsed` years."""
     coupon = par_yield(rates, years, maturity)
     return price(rates, years, maturity, coupon, elapsed) - np.exp(cash_rate / 100 * elapsed)

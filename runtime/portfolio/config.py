@@ -64,7 +64,7 @@ class StrategyConfig:
         elif not self.lower <= self.benchmark <= self.upper:
             yield f"benchmark={self.benchmark:g}: must be from lower to upper, {self.lower:g} to {self.upper:g}"
         elif self.band >= max(self.upper - self.benchmark, self.benchmark - self.lower):
-            yield f"band={self.band:g}: must be less than the way from benchmark to the further limit"
+            yield f"band={self.band:g}: must be less than the way from benchmark to a limit"
         if self.maturity > 100:
             yield f"maturity={self.maturity}: must be at most 100 years"
         if self.window < 13:

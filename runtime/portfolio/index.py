@@ -43,7 +43,7 @@ def read_index(config: IndexConfig) -> pd.DataFrame:
     ):
         if wrong.any():
             raise CurvezooError(
-                f"strategy.index.path has {problem} on {wrong.idxmax():%Y-%m-%d}. It must hold the levels of a "
-                "total-return index on one base, not returns or yields, and durations in years"
+                f"strategy.index.path has {problem} on {wrong.idxmax():%Y-%m-%d}. It must hold the levels "
+                "of a total-return index on one base, not returns or yields, and durations in years"
             )
     return index

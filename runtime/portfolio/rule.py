@@ -118,7 +118,7 @@ class Rule:
 
     @cached_property
     def overlay(self) -> Array:
-        """(rows,): weighted carry and trend, each as the change in yield over the horizon that it is worth."""
+        """(rows,): weighted carry and trend, each as an equivalent change in yield over the horizon."""
         curves, par, strategy = self.assets.curves, self.assets.par, self.strategy
         years = self.horizon / curves.per_year
         earned = bonds.carry(curves.rates, curves.years, strategy.maturity, years, self.assets.cash_rate)

@@ -107,7 +107,7 @@ def chart(
     figure = htmlsafe_json_dumps({"data": data, "layout": own}, separators=(",", ":"))
     return Markup(
         '<figure class="chart"><figcaption>{0}<small>{1}</small></figcaption>'
-        '<div class="plot" role="img" aria-label="{0}" style="height:{2}px"></div>'
+        '<div class="drawing" role="img" aria-label="{0}" style="height:{2}px"></div>'
         '<script type="application/json">{3}</script></figure>'
     ).format(title, note, height, figure)
 

@@ -62,7 +62,7 @@ def overview(focus: Focus) -> list[Markup]:
     active, timing = 100 * np.cumsum(result.active[row]), 100 * np.cumsum(result.timing[row])
     return [
         tiles(
-            _tile(focus, "rmse_ratio", "RMSE over the random walk's"),
+            _tile(focus, "rmse_ratio", "RMSE ÷ random walk's"),
             _tile(focus, "timing_ir", "Timing IR after costs"),
             _tile(focus, "ir", "IR after costs"),
             _tile(focus, "direction", small=f"best constant call {focus.scores['constant_direction']:.1f}"),
@@ -163,7 +163,7 @@ def accuracy(focus: Focus) -> list[Markup | None]:
         grid(*(_against_actual(focus, tenor) for tenor in dict.fromkeys([field.traded_tenor, 0]))),
         grid(
             _error_bars("Error by tenor", list(field.tenors), by_tenor, focus),
-            _error_bars("Error by phase", labels, by_phase, focus),
+            _error_bars("Error by phase", [f"From {label.split()[0]}" for label in labels], by_phase, focus),
         ),
         table(by_tenor, pick(*by_tenor), caption="Accuracy by tenor"),
         paragraph("The p-values are one-sided, and make no allowance for looking at several tenors."),

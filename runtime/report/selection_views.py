@@ -8,6 +8,8 @@ import pandas as pd
 from markupsafe import Markup
 
 from curvezoo.runtime.evaluation.selection import name_of
+from curvezoo.runtime.evaluation.significance import LEVEL
+from curvezoo.runtime.evaluation.verdict import p_text
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
 from curvezoo.runtime.report.charts import GREY, PALETTE, box, chart, points
 from curvezoo.runtime.report.columns import COLUMNS, pick
@@ -79,25 +81,27 @@ def _luck(selection: Mapping[str, Any]) -> Markup:
         period, deflation = contest["period"], contest["deflation"]
         if deflation["p"] is not None:
             findings.append(
-                f"{name_of(contest['finalists'][0])} won on {period}, where its {what} was {deflation['ir']:.2f}. "
-                f"The best of {deflation['tried']} tried would reach about {deflation['expected_by_luck']:.2f} by "
-                f"luck, which leaves a deflated {deflation['deflated_ir']:.2f} (p = {deflation['p']:.3f})."
+                f"{name_of(contest['finalists'][0])} won on {period}, where its {what} was "
+                f"{deflation['ir']:.2f}. The best of {deflation['tried']} tried would reach about "
+                f"{deflation['expected_by_luck']:.2f} by luck, which leaves a deflated "
+                f"{deflation['deflated_ir']:.2f} ({p_text(deflation['p'])})."
             )
         if (overfitting := contest["overfitting_probability"]) is not None:
             findings.append(
-                f"Probability of backtest overfitting on {period}: {overfitting:.0%}. That is how often the best "
-                f"{what} on half of the period falls in the worse half on the rest; pure luck gives 50%."
+                f"The probability of backtest overfitting on {period} is {overfitting:.0%}: so often, the "
+                f"best {what} on half of the period is in the worse half on the rest. Pure luck gives 50%."
             )
     for period, tests in selection["luck"].items():
         if tests["spa_p"] is not None:
+            answer = "Yes" if tests["spa_p"] < LEVEL else "Not shown"
             findings.append(
-                f"Is any model more accurate than the random walk on {period}, allowing for how many were entered? "
-                f"SPA p = {tests['spa_p']:.3f}."
+                f"Is any model more accurate than the random walk on {period}, allowing for the number "
+                f"entered? {answer} (SPA, {p_text(tests['spa_p'])})."
             )
         if (members := tests["confidence_set"]) is not None:
             inside = any(member["model"] == RANDOM_WALK for member in members)
             findings.append(
                 f"The 90% confidence set of the most accurate entries on {period} holds {len(members)}, "
-                f"{'among them' if inside else 'but not'} the random walk."
+                f"{'including' if inside else 'but not'} the random walk."
             )
     return bullets(findings)

@@ -48,8 +48,9 @@ def table(
         for mark, *row in zip([False] * len(frame) if marked is None else marked, *cells, strict=True)
     ]
     return Markup(
-        f'<figure class="table"><figcaption>{escape(caption)}</figcaption><div class="scroll" tabindex="0"><table>'
-        f"<thead><tr>{''.join(heads)}</tr></thead><tbody>{''.join(rows)}</tbody></table></div></figure>"
+        f'<figure class="table"><figcaption>{escape(caption)}</figcaption><div class="scroll" tabindex="0">'
+        f"<table><thead><tr>{''.join(heads)}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+        "</div></figure>"
     )
 
 

@@ -19,7 +19,7 @@ const template = {
 
 // Draws the charts that are on show, and fits those already drawn to their width.
 function draw() {
-  for (const plot of document.querySelectorAll(".plot")) {
+  for (const plot of document.querySelectorAll(".chart > .drawing")) {
     if (plot.closest("details:not([open])")) continue;
     const width = plot.clientWidth;
     if (!plot.layout) {

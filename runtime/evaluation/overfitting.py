@@ -7,13 +7,11 @@ from statistics import NormalDist
 import numpy as np
 
 from curvezoo.runtime.evaluation.accuracy import ratio
-from curvezoo.runtime.evaluation.bootstrap import DRAWS
 from curvezoo.runtime.evaluation.performance import at_risk, information_ratio
-from curvezoo.runtime.evaluation.significance import bandwidth, testable
+from curvezoo.runtime.evaluation.significance import testable
 from curvezoo.zoo.types import Array
 
 SLICES = 16
-CONFIDENCE_SET_LEVEL = 0.1
 
 
 def expected_best(tried: int) -> float:
@@ -66,31 +64,3 @@ def overfitting_probability(active: Array) -> float:
     chosen = np.take_along_axis(outside, inside.argmax(1)[:, None], 1)
     standing = np.sign(chosen - outside).sum(1)
     return float((standing < 0).mean() + (standing == 0).mean() / 2)
-
-
-def confidence_set(losses: Array, horizon: int, seed: int) -> Array:
-    """(entries,) from (entries, origins): Hansen, Lunde and Nason's p-values. Small means "not the best"."""
-    distinct, copies = np.unique(losses, axis=0, return_inverse=True)
-    if len(distinct) < 2 or not testable(losses.shape[1], horizon):
-        return np.full(len(losses), np.nan)
-    from arch.bootstrap import MCS
-
-    block = bandwidth(losses.shape[1], horizon)
-    test = MCS(distinct.T, CONFIDENCE_SET_LEVEL, DRAWS, block, method="max", bootstrap="circular", seed=seed)
-    test.compute()
-    return test.pvalues.sort_index().to_numpy(float).ravel()[copies.ravel()]
-
-
-def superior_ability(gains: Array, horizon: int, seed: int) -> float:
-    """Hansen's SPA p-value that some entry's mean gain, of (entries, origins), is truly positive."""
-    gains = gains[gains.std(1) > 0] if gains.size else gains
-    if not len(gains) or not testable(gains.shape[1], horizon):
-        return math.nan
-    from arch.bootstrap import SPA
-
-    # Scaled here, so that one wild entry cannot drown the others.
-    losses = -(gains / gains.std(1, keepdims=True)).T
-    block = bandwidth(len(losses), horizon)
-    test = SPA(np.zeros(len(losses)), losses, block, DRAWS, bootstrap="circular", seed=seed)
-    test.compute()
-    return float(test.pvalues["consistent"])
