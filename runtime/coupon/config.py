@@ -74,7 +74,7 @@ class NetworkConfig:
 
 @dataclass(frozen=True)
 class PrepaymentConfig:
-    """An S-curve in the incentive: a pool's coupon less the current coupon. Speeds are shares a year (CPR)."""
+    """An S-curve in the incentive, a pool's coupon less the current one. Speeds are shares a year (CPR)."""
 
     turnover: Share = 0.06
     """The speed with no incentive."""
