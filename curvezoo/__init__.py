@@ -1,1 +1,30 @@
-"""Yield-curve models from YAML, run walk-forward and turned into duration decisions."""
+"""Yield-curve models from YAML, run walk-forward and turned into duration decisions.
+
+These are the public names. Each loads on first use, so that importing curvezoo costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "runtime.api": "run study tune forecast explain coupon data check list_models list_parts load_run compare",
+    "zoo.errors": "CurvezooError",
+    "zoo.registry": "register",
+    "zoo.contract": "Reducer Compressor Feature Forecaster Combiner Context History",
+    "zoo.curves": "Curves",
+    "zoo.types": "State Count Natural Positive NonNegative Share",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -37,13 +37,15 @@ class Context:
         return np.random.default_rng([self.seed, *stream])
 
 
-class Part(ABC):  # noqa: B024
+class Part(ABC):
     kind: ClassVar[str]
     """The name that specs use."""
     title: ClassVar[str]
     """The name that reports use."""
     trains: ClassVar[bool] = False
     """Whether it trains a network, so that its fits depend on the back end and device."""
+    seeded: ClassVar[bool] = True
+    """Whether it may draw random numbers. If not, runs with different seeds share its fits."""
     lowers_to: ClassVar[str] = "NumPy"
 
     def problems(self) -> Iterator[str]:
@@ -73,6 +75,7 @@ class Compressor(Part):
     """Fitted to one category of macro series at a time."""
 
     compresses: ClassVar[bool] = True
+    """If so, a category with one series passes it by."""
 
     @abstractmethod
     def fit(self, series: Array, context: Context) -> State:
@@ -84,6 +87,8 @@ class Compressor(Part):
 
 
 class Feature(Part):
+    needs_factors: ClassVar[bool] = False
+
     @abstractmethod
     def compute(self, curves: Curves, factors: Columns, horizon: int) -> Columns:
         """NaN in the first rows, where the past is too short."""
@@ -119,6 +124,7 @@ class Forecaster(Part):
     modes: ClassVar[tuple[Mode, ...]] = ("factor", "direct")
     needs_reducer: ClassVar[str | None] = None
     """The one kind of reducer that it works with."""
+    takes_factors: ClassVar[bool] = True
     takes_extras: ClassVar[bool] = True
     """Whether it uses macro inputs and features."""
     changes: ClassVar[bool] = False
@@ -152,3 +158,12 @@ class Forecaster(Part):
         """(rows - first, outputs): each row's forecast from that row's state."""
         states = self.states(state, history, first, context)
         return np.vstack([self.predict(s, history.x[row : row + 1]) for row, s in enumerate(states, first)])
+
+
+class Combiner(Part):
+    @abstractmethod
+    def combine(self, forecasts: Array, errors: Array, per_year: int) -> Array:
+        """(rows, tenors) from (rows, models, tenors) forecasts.
+
+        `errors` has their shape. Its row holds the errors that matured on that row, or NaN.
+        """

@@ -41,3 +41,20 @@ def nelson_siegel(years: Array, decay: float) -> Array:
     scaled = decay * years
     slope = -np.expm1(-scaled) / scaled
     return np.column_stack([np.ones_like(scaled), slope, slope - np.exp(-scaled)])
+
+
+def forward_change(known: Array, wanted: Array, ahead: float) -> Array:
+    """(known, wanted): the matrix from zero rates to forward minus spot rates, `ahead` years on.
+
+    Forward rates are flat between tenors and beyond the last. All times are in years.
+    """
+    knots = np.concatenate([[0], known, [known[-1] + 1000]])
+    growth = np.column_stack([np.zeros(len(known)), np.diag(known)])
+    growth = np.column_stack(
+        [growth, growth[:, -1] + 1000 * (growth[:, -1] - growth[:, -2]) / np.diff(knots)[-2]]
+    )
+
+    def until(years: Array) -> Array:
+        return growth @ interpolation(knots, years)
+
+    return (until(wanted + ahead) - until(np.array([ahead])) - until(wanted)) / wanted

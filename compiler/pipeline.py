@@ -1,0 +1,118 @@
+"""How data flows through one spec: panel, to inputs, to the forecaster's output, to a curve."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from curvezoo.compiler.panel import Panel
+from curvezoo.compiler.spec import Spec
+from curvezoo.zoo.contract import Columns, Context, Forecaster, History
+from curvezoo.zoo.errors import CurvezooError
+from curvezoo.zoo.types import Array, State
+
+MIN_PAIRS = 12
+
+States = dict[str, State]
+"""By slot: `reducer`, `forecaster`, and `macro <category>` for each compressed category."""
+
+
+def compressed(spec: Spec, panel: Panel) -> dict[str, str]:
+    """The slot of each category that the compressor is fitted to."""
+    if not spec.compressor:
+        return {}
+    least = 2 if spec.compressor.compresses else 1
+    return {category: f"macro {category}" for category, series in panel.macro.items() if len(series) >= least}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A spec that is no combination, with its fitted reducer and compressors, on a panel."""
+
+    spec: Spec
+    states: States
+    panel: Panel
+    horizon: int
+
+    @property
+    def forecaster(self) -> Forecaster:
+        assert self.spec.forecaster
+        return self.spec.forecaster
+
+    @cached_property
+    def factors(self) -> Columns:
+        if not self.spec.reducer:
+            return {}
+        values = self.spec.reducer.encode(self.states["reducer"], self.panel.curves)
+        return dict(zip(self.spec.reducer.names(values.shape[1]), values.T, strict=True))
+
+    @cached_property
+    def inputs(self) -> Columns:
+        columns = dict(self.factors)
+        extras = [*self._macro()]
+        for feature in self.spec.features.values():
+            extras += feature.compute(self.panel.curves, self.factors, self.horizon).items()
+        for name, values in extras:
+            while name in columns:
+                name += "'"
+            columns[name] = values
+        return self.forecaster.inputs(columns, self.panel.curves)
+
+    @cached_property
+    def history(self) -> History:
+        """The panel's last rows: those that have every input."""
+        x = self.panel.complete(self.inputs)
+        curves = self.panel.curves
+        series = np.column_stack(list(self.factors.values())) if self.spec.mode == "factor" else curves.rates
+        changes = self.spec.anchor or self.forecaster.changes
+        rows = slice(-len(x), None)
+        return History(x, series[rows], curves[rows], self.horizon, changes, self.states.get("reducer", {}))
+
+    def fit(self, context: Context) -> State:
+        pairs = len(self.history) - self.horizon
+        if pairs < MIN_PAIRS:
+            raise CurvezooError(
+                f"too short a history: the inputs leave {max(pairs, 0)} training pairs on "
+                f"{self.panel.dates[-1]}, and {MIN_PAIRS} are needed"
+            )
+        return self.forecaster.fit(self.history, context)
+
+    def walk(self, origins: int, context: Context) -> State:
+        """`forecast` and, in factor mode, `fitted`, for the last `origins` rows, from a fit on their first."""
+        first = len(self.history) - origins
+        with np.errstate(all="ignore"):
+            output = self.forecaster.walk(self.states["forecaster"], self.history, first, context)
+            result = self.curves(output, self.history[first:])
+        broken = ~np.isfinite(result["forecast"]).all(axis=1)
+        if broken.any():
+            raise CurvezooError(
+                f"the {self.forecaster.kind} forecaster diverged: its forecast on "
+                f"{self.panel.dates[-origins:][broken][0]} is not finite"
+            )
+        return result
+
+    def curves(self, output: Array, today: History) -> State:
+        """The forecaster's output as curves. `today` has a row for each of its rows, or one for all."""
+        series = output + today.series if today.changes else output
+        if self.spec.mode == "direct":
+            return {"forecast": series}
+        assert self.spec.reducer
+        forecast, fitted = (self.spec.reducer.decode(today.reducer, f) for f in (series, today.series))
+        if self.spec.anchor:
+            return {"forecast": today.curves.rates + (forecast - fitted), "fitted": today.curves.rates}
+        return {"forecast": forecast, "fitted": fitted}
+
+    def _macro(self) -> Iterator[tuple[str, Array]]:
+        compressor, slots = self.spec.compressor, compressed(self.spec, self.panel)
+        for category, series in self.panel.macro.items():
+            if not compressor or category not in slots:
+                yield from series.items()
+                continue
+            values = compressor.encode(self.states[slots[category]], self.panel.complete(series))
+            values = np.pad(values, [(len(self.panel) - len(values), 0), (0, 0)], constant_values=np.nan)
+            numbered = [f"{category} {number + 1}" for number in range(values.shape[1])]
+            names = (
+                list(series) if not compressor.compresses else [category] if len(numbered) == 1 else numbered
+            )
+            yield from zip(names, values.T, strict=True)

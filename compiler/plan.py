@@ -1,0 +1,137 @@
+"""From specs, a panel and refit blocks to a graph of tasks, in which equal tasks are one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal
+
+from curvezoo.compiler import fingerprint
+from curvezoo.compiler.backends import backend
+from curvezoo.compiler.panel import Panel
+from curvezoo.compiler.pipeline import Pipeline, States, compressed
+from curvezoo.compiler.schema import plain
+from curvezoo.compiler.spec import Spec
+from curvezoo.zoo.contract import Compressor, Context, Part, Reducer, Update
+from curvezoo.zoo.types import State
+
+
+@dataclass(frozen=True)
+class Block:
+    """Row numbers: a fit on rows `start` to `refit`, which serves the origins from `refit` to before `stop`."""
+
+    start: int
+    refit: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class Options:
+    horizon: int = 4
+    seed: int = 0
+    members: int = 16
+    update: Update = "step"
+    backend: Literal["auto", "fused", "lightning"] = "auto"
+    device: Literal["cpu", "cuda"] = "cpu"
+
+
+@dataclass(frozen=True)
+class Task:
+    """A pure function of its own arguments and the results of the tasks that it needs."""
+
+    key: str
+    """The hash of all that the result depends on."""
+    role: str
+    """`reducer`, `compressor` or `forecaster` for a fit; `walk` for a block's forecasts."""
+    parts: list[Part]
+    """The one that is fitted comes last."""
+    code: str
+    """The hash of the installed code, which a worker must share."""
+    date: str
+    rows: int
+    function: Callable[[Context, States], State]
+    context: Context
+    needs: dict[str, str]
+    """Other tasks' keys, by slot."""
+
+    def run(self, states: States) -> State:
+        return self.function(self.context, states)
+
+
+@dataclass
+class Plan:
+    """Grows as forecasts are asked of it. A task comes after those that it needs."""
+
+    options: Options
+    tasks: dict[str, Task] = field(default_factory=dict)
+
+    def walk(self, spec: Spec, panel: Panel, block: Block) -> Task:
+        """The task that gives `spec`'s forecasts over `block`, before shrinkage."""
+        fit = self.forecaster(spec, panel, block)
+        seen, origins = self._seen(spec, panel, block.start, block.stop), block.stop - block.refit
+        key = fingerprint.digest(fit.key, fingerprint.of_panel(seen), self.options.update)
+        function = partial(_walk, spec, seen, self.options.horizon, origins)
+        needs = fit.needs | {"forecaster": fit.key}
+        return self.tasks.setdefault(key, replace(fit, key=key, role="walk", function=function, needs=needs))
+
+    def forecaster(self, spec: Spec, panel: Panel, block: Block) -> Task:
+        seen = self._seen(spec, panel, block.start, block.refit + 1)
+        needs = {slot: task.key for slot, task in self.encoders(spec, panel, block).items()}
+        function = partial(_fit_forecaster, spec, seen, self.options.horizon)
+        extra = [spec.mode, spec.anchor, self.options.horizon, needs]
+        return self._fit("forecaster", "forecaster", spec.parts, seen, function, needs, extra)
+
+    def encoders(self, spec: Spec, panel: Panel, block: Block) -> dict[str, Task]:
+        """The fits of the reducer and the compressor, by slot."""
+        seen, tasks = panel[block.start : block.refit + 1], {}
+        if spec.reducer:
+            curves = seen.with_macro()
+            function = partial(_fit_reducer, spec.reducer, curves)
+            tasks["reducer"] = self._fit("reducer", "reducer", [spec.reducer], curves, function)
+        for category, slot in compressed(spec, panel).items():
+            assert spec.compressor
+            series = seen.with_macro(category)
+            function = partial(_fit_compressor, spec.compressor, series)
+            tasks[slot] = self._fit("compressor", slot, [spec.compressor], series, function)
+        return tasks
+
+    def _seen(self, spec: Spec, panel: Panel, start: int, stop: int) -> Panel:
+        return (panel if spec.compressor else panel.with_macro())[start:stop]
+
+    def _fit(
+        self,
+        role: str,
+        slot: str,
+        parts: list[Part],
+        seen: Panel,
+        function: Callable[[Context, States], State],
+        needs: dict[str, str] | None = None,
+        extra: object = None,
+    ) -> Task:
+        options, part, date = self.options, parts[-1], str(seen.dates[-1])
+        seed = int(fingerprint.digest(options.seed, slot, part.kind, date), 16) if part.seeded else 0
+        members = options.members if role == "forecaster" else None
+        trained_by = [options.backend == "lightning", options.device, members] if part.trains else None
+        code = fingerprint.of_code(parts)
+        made_of = [plain(parts), code, fingerprint.of_definitions(parts)]
+        key = fingerprint.digest(role, made_of, fingerprint.of_panel(seen), str(seed), trained_by, extra)
+        context = Context(seed, backend(options.backend, options.device), options.members, options.update)
+        return self.tasks.setdefault(
+            key, Task(key, role, parts, code, date, len(seen), function, context, needs or {})
+        )
+
+
+def _fit_reducer(reducer: Reducer, panel: Panel, context: Context, _: States) -> State:
+    return reducer.fit(panel.curves, context)
+
+
+def _fit_compressor(compressor: Compressor, panel: Panel, context: Context, _: States) -> State:
+    (series,) = panel.macro.values()
+    return compressor.fit(panel.complete(series), context)
+
+
+def _fit_forecaster(spec: Spec, panel: Panel, horizon: int, context: Context, states: States) -> State:
+    return Pipeline(spec, states, panel, horizon).fit(context)
+
+
+def _walk(spec: Spec, panel: Panel, horizon: int, origins: int, context: Context, states: States) -> State:
+    return Pipeline(spec, states, panel, horizon).walk(origins, context)

@@ -1,0 +1,101 @@
+"""A model's spec, and the rules between its parts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+from curvezoo.zoo.contract import Combiner, Compressor, Feature, Forecaster, Mode, Part, Reducer
+from curvezoo.zoo.types import Natural, Share
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How a spec's settings were found."""
+
+    trials: Natural = 0
+    market: str | None = None
+    until: date | None = None
+    """The last date that the search saw."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    reducer: Reducer | None = None
+    compressor: Compressor | None = None
+    features: dict[str, Feature] = field(default_factory=dict)
+    forecaster: Forecaster | None = None
+    mode: Mode = "direct"
+    anchor: bool = False
+    """Forecast the change from today's curve, so that a reducer's fitting error is not forecast error."""
+    shrink: Share = 0.0
+    """How far the forecast is drawn towards no change."""
+    combiner: Combiner | None = None
+    models: dict[str, "Spec"] = field(default_factory=dict)
+    """What the combiner combines."""
+    title: str | None = None
+    tuning: Tuning = field(default_factory=Tuning)
+
+    @property
+    def parts(self) -> list[Part]:
+        found = [self.reducer, self.compressor, *self.features.values(), self.forecaster, self.combiner]
+        return [part for part in found if part]
+
+    @property
+    def leaves(self) -> list["Spec"]:
+        """The specs that are fitted: itself, or a combination's models."""
+        return [leaf for model in self.models.values() for leaf in model.leaves] or [self]
+
+    @property
+    def compressors(self) -> list[Compressor]:
+        return [leaf.compressor for leaf in self.leaves if leaf.compressor]
+
+    @property
+    def words(self) -> str:
+        """Such as "AFNS + macro autoencoder, direct network"."""
+        if self.title:
+            return self.title
+        if self.combiner:
+            return f"{self.combiner.title} of {', '.join(self.models)}"
+        *inputs, forecaster = self.parts
+        mode = f"{self.mode} " if self.forecaster and len(self.forecaster.modes) > 1 else ""
+        method = ("anchored " if self.anchor else "") + mode + forecaster.title
+        return ", ".join(filter(None, [" + ".join(part.title for part in inputs), method]))
+
+    def problems(self) -> Iterator[str]:
+        if self.combiner or self.models:
+            yield from self._combination_problems()
+        elif self.forecaster:
+            yield from self._pipeline_problems(self.forecaster)
+        else:
+            yield "forecaster: must be set, unless a combiner and its models are"
+
+    def _combination_problems(self) -> Iterator[str]:
+        if not self.combiner:
+            yield "combiner: must be set where models are"
+        if len(self.models) < 2:
+            yield f"models={list(self.models)}: a combination needs two or more"
+        for name in ("reducer", "compressor", "features", "forecaster", "anchor"):
+            if getattr(self, name):
+                yield f"{name}: a combination has none of its own; set it in its models"
+
+    def _pipeline_problems(self, forecaster: Forecaster) -> Iterator[str]:
+        name, reducer = f"the {forecaster.kind} forecaster", self.reducer.kind if self.reducer else None
+        if self.mode not in forecaster.modes:
+            yield f"mode={self.mode}: {name} allows only {', '.join(forecaster.modes)}"
+        if forecaster.needs_reducer not in (None, reducer):
+            yield f"reducer={reducer}: {name} needs {forecaster.needs_reducer}"
+        if self.reducer and not forecaster.takes_factors:
+            yield f"reducer={reducer}: {name} takes no reducer"
+        if self.mode == "factor" and not self.reducer:
+            yield "mode=factor: needs a reducer; without one, only direct is allowed"
+        if self.mode == "factor" and self.reducer and not self.reducer.decodes:
+            yield f"mode=factor: the {reducer} reducer cannot be decoded, so only direct is allowed"
+        if self.compressor and not forecaster.takes_extras:
+            yield f"compressor={self.compressor.kind}: {name} takes no macro input"
+        if self.features and not forecaster.takes_extras:
+            yield f"features={list(self.features)}: {name} takes no features"
+        if forecaster.takes_factors and not (self.reducer or self.compressor or self.features):
+            yield f"reducer: {name} has no input; give it a reducer, a compressor or features"
+        for key, feature in self.features.items():
+            if feature.needs_factors and not self.reducer:
+                yield f"features.{key}: needs a reducer"

@@ -1,0 +1,6 @@
+# curvezoo run model=m02
+defaults:
+  - reducer: pca
+  - forecaster: ar
+  - _self_
+mode: factor

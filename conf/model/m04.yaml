@@ -1,0 +1,6 @@
+# curvezoo run model=m04
+defaults:
+  - reducer: dns
+  - forecaster: var
+  - _self_
+mode: factor

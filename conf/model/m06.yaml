@@ -1,0 +1,6 @@
+# curvezoo run model=m06
+defaults:
+  - reducer: ae
+  - forecaster: var
+  - _self_
+mode: factor

@@ -1,0 +1,6 @@
+# curvezoo run model=m07
+defaults:
+  - reducer: afns
+  - forecaster: kalman
+  - _self_
+mode: factor

@@ -1,0 +1,6 @@
+# curvezoo run model=m12
+defaults:
+  - reducer: afns
+  - forecaster: mlp
+  - _self_
+mode: factor

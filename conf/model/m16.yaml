@@ -1,0 +1,6 @@
+# curvezoo run model=m16
+defaults:
+  - reducer: pca
+  - forecaster: mlp
+  - _self_
+mode: factor

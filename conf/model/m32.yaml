@@ -1,0 +1,6 @@
+# curvezoo run model=m32
+defaults:
+  - reducer: pca
+  - forecaster: mlp
+  - _self_
+mode: direct

@@ -1,0 +1,6 @@
+# curvezoo run model=m36
+defaults:
+  - reducer: ae
+  - forecaster: mlp
+  - _self_
+mode: direct

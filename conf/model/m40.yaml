@@ -1,0 +1,6 @@
+# curvezoo run model=m40
+defaults:
+  - reducer: rates
+  - forecaster: mlp
+  - _self_
+mode: direct

@@ -1,0 +1,5 @@
+# curvezoo run model=rw
+defaults:
+  - forecaster: rw
+  - _self_
+mode: direct

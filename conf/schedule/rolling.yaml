@@ -1,0 +1,2 @@
+# Each refit sees the last ten years alone.
+window: 520

@@ -1,0 +1,156 @@
+"""What `run` and `study` share: forecasts over some periods, their assessment, and their files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from curvezoo.runtime import output
+from curvezoo.runtime.data.market import Market
+from curvezoo.runtime.entries import RANDOM_WALK, Entry
+from curvezoo.runtime.evaluation.assess import assess
+from curvezoo.runtime.forecasts import Forecasts, Period
+from curvezoo.runtime.settings import Settings
+from curvezoo.runtime.walk import Walk
+from curvezoo.zoo.errors import CurvezooError
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """The result of `run` or `study`. Its tables are those of the run's files."""
+
+    leaderboard: pd.DataFrame = field(repr=False)
+    forecasts: pd.DataFrame = field(repr=False)
+    positions: pd.DataFrame = field(repr=False)
+    selection: dict[str, Any] | None = field(repr=False)
+    manifest: dict[str, Any] = field(repr=False)
+    out: Path | None
+
+    @property
+    def verdict(self) -> str:
+        return self.manifest["verdict"]
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The cause, for each entry that failed and is in no table."""
+        return self.manifest["failures"]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [self.verdict, *(f"{name} failed: {cause}" for name, cause in self.failures.items())]
+        )
+
+    @classmethod
+    def load(cls, folder: str | Path) -> "Backtest":
+        """A finished run, from its folder."""
+        import json
+
+        manifest, folder = output.read_manifest(folder), Path(folder).expanduser()
+        if manifest["command"] not in ("run", "study"):
+            raise CurvezooError(f"{folder} is from `{manifest['command']}`, not from `run` or `study`")
+        chosen = manifest["command"] == "study" and (folder / "selection.json").exists()
+        return cls(
+            pd.read_csv(folder / "leaderboard.csv", dtype={"model": str, "macro": str}),
+            pd.read_parquet(folder / "forecasts.parquet"),
+            pd.read_parquet(folder / "positions.parquet"),
+            json.loads((folder / "selection.json").read_text("utf-8")) if chosen else None,
+            manifest,
+            folder,
+        )
+
+
+def backtest(
+    command: str, entries: Sequence[Entry], periods: dict[Period, range], market: Market, settings: Settings
+) -> Backtest:
+    output.reserve(settings.out)
+    walk = Walk(entries, periods.values(), market, settings)
+    if walk.failures and [entry.name for entry in walk.entries] in ([], [RANDOM_WALK.name]):
+        raise CurvezooError("\n".join(f"{name} failed: {cause}" for name, cause in walk.failures.items()))
+    forecasts = [item for period, origins in periods.items() for item in walk.forecasts(period, origins)]
+    select = command == "study" and "validation" in periods
+    assessment = assess(
+        market, forecasts, settings.strategy, phases=settings.market.phases, seed=settings.seed, select=select
+    )
+    notes = list(_notes(walk, market, settings))
+    manifest = output.manifest(
+        command,
+        settings,
+        market,
+        notes=[*market.notes, *assessment.notes, *notes],
+        verdict=str(assessment.verdict),
+        failures=walk.failures,
+        fits=walk.outcome.fits(),
+    )
+    table, folder = _table(forecasts, market), None
+    if settings.out is not None:
+        from curvezoo.runtime.report.study import study_report
+
+        files = {
+            "forecasts.parquet": table,
+            "leaderboard.csv": assessment.leaderboard,
+            "positions.parquet": assessment.positions,
+            "report.html": study_report(
+                market, forecasts, assessment, settings=manifest["config"], notes=notes
+            ),
+        }
+        folder = output.save(
+            settings.out, files | ({"selection.json": assessment.selection} if select else {}), manifest
+        )
+    return Backtest(
+        assessment.leaderboard, table, assessment.positions, assessment.selection, manifest, folder
+    )
+
+
+def _notes(walk: Walk, market: Market, settings: Settings) -> Iterator[str]:
+    for name, cause in walk.failures.items():
+        yield f"{name} failed and is left out: {cause}"
+    if left_out := [
+        name for name in settings.models if not any(key[0].split()[0] == name for key in walk.tasks)
+    ]:
+        yield f"Left out for want of macro data: {', '.join(left_out)}."
+    tuned = [entry for entry in walk.entries if entry.spec.tuning.trials]
+    if tuned:
+        who = tuned[0].model if len({entry.model for entry in tuned}) == 1 else f"{len(tuned)} entries"
+        yield f"The settings of {who} were tuned on validation data, which flatters the validation scores."
+    test = market.curve.index[walk.timeline.test :][:1].date
+    if seen := sorted(
+        {e.model for e in tuned if any(day <= (e.spec.tuning.until or day.min) for day in test)}
+    ):
+        yield f"The settings of {', '.join(seen)} were chosen, on other data, with dates inside this test period."
+
+
+def _table(forecasts: Sequence[Forecasts], market: Market) -> pd.DataFrame:
+    """A row for each entry, origin and tenor."""
+    rates, tenors = market.curve.to_numpy(), len(market.curve.columns)
+    origins = np.concatenate([item.origins for item in forecasts])
+    targets = origins + forecasts[0].horizon
+    item_of_row = np.repeat(np.arange(len(forecasts)), [item.forecast.size for item in forecasts])
+
+    def labels(name: str) -> Any:
+        return pd.array([getattr(item, name) for item in forecasts], dtype="str").take(item_of_row)
+
+    def values(name: str) -> Any:
+        arrays = [(getattr(item, name), item.forecast.shape) for item in forecasts]
+        return np.concatenate(
+            [np.full(shape, np.nan) if found is None else found for found, shape in arrays]
+        ).ravel()
+
+    table = pd.DataFrame(
+        {name: labels(name) for name in ("model", "macro", "period")}
+        | {
+            "origin": market.curve.index[origins].repeat(tenors),
+            "target": market.curve.index[targets].repeat(tenors),
+            "tenor": market.curve.columns.take(np.tile(np.arange(tenors), len(origins))),
+            "current": rates[origins].ravel(),
+            "forecast": values("forecast"),
+            "actual": rates[targets].ravel(),
+        }
+        | {name: values(name) for name in ("fitted", "lower", "upper")}
+    )
+    table["simulated"] = market.simulated
+    if market.backcast_until is not None:
+        table["backcast"] = table["origin"] <= market.backcast_until
+    return table

@@ -1,0 +1,32 @@
+import sys
+
+import pandas as pd
+
+from curvezoo.runtime.backtest import Backtest
+from curvezoo.runtime.cli.terminal import closing, say, table
+
+COLUMNS = ["model", "macro", "n", "rmse", "rmse_ratio", "direction", "ir", "timing_ir", "mdd"]
+LEADERS = 10
+
+
+def show(result: Backtest) -> None:
+    recommended = (result.selection or {}).get("recommended", {"model": "rw", "macro": "N"})
+    simulated = ", simulated market" if result.manifest["simulated"] else ""
+    for period, board in result.leaderboard.groupby("period", sort=False):
+        board = board.sort_values("rmse")
+        kept = (board.model == "rw") | (board.model == recommended["model"]) & (
+            board.macro == recommended["macro"]
+        )
+        kept.iloc[:LEADERS] = True
+        some = f": the {LEADERS} lowest RMSE of {len(board)}" if len(board) > LEADERS else ""
+        table(board.loc[kept, COLUMNS].to_dict("records"), f"{period.capitalize()} period{simulated}{some}")
+    say(result.verdict + "\n", "bold")
+    closing(result.manifest["notes"], result.out)
+    for name, cause in result.failures.items():
+        print(f"curvezoo: {name} failed: {cause}", file=sys.stderr)
+
+
+def show_comparison(boards: pd.DataFrame) -> None:
+    differing = list(boards.columns[: boards.columns.get_loc("model")])
+    shown = boards.groupby([*(boards[key].map(str) for key in differing), "period", "model", "macro"]).head(1)
+    table(shown[[*differing, "period", *COLUMNS]].to_dict("records"), "All jobs")

@@ -1,0 +1,3 @@
+from curvezoo.runtime.cli.views.run import show
+
+__all__ = ["show"]

@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from curvezoo.compiler.schema import plain
+from curvezoo.compiler.spec import Spec
+from curvezoo.runtime.entries import single
+from curvezoo.runtime.settings import Settings
+from curvezoo.zoo.contract import Part
+from curvezoo.zoo.registry import role_of
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a valid spec compiles to."""
+
+    name: str
+    title: str
+    parts: list[dict[str, str]]
+    """For each: `model`, `role`, `kind`, `compiles_to` and `settings`."""
+
+
+def check(settings: Settings) -> Checked:
+    entry = single(settings)
+    return Checked(entry.name, entry.spec.words, list(_parts(entry.model, entry.spec, settings)))
+
+
+def _parts(name: str, spec: Spec, settings: Settings) -> Iterator[dict[str, str]]:
+    for inner, model in spec.models.items():
+        yield from _parts(inner, model, settings)
+    for part in spec.parts:
+        values = ", ".join(f"{key}={value}" for key, value in plain(part).items() if key != "kind")
+        yield {
+            "model": name,
+            "role": role_of(type(part)),
+            "kind": part.kind,
+            "compiles_to": _target(part, settings),
+            "settings": values,
+        }
+
+
+def _target(part: Part, settings: Settings) -> str:
+    if not part.trains:
+        return part.lowers_to
+    fused = part.lowers_to == "network" and settings.backend != "lightning"
+    return f"{'fused kernel' if fused else 'LightningModule'} on {settings.device}"

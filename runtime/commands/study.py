@@ -1,0 +1,20 @@
+from typing import get_args
+
+from curvezoo.runtime.backtest import Backtest, backtest
+from curvezoo.runtime.entries import every, market_for
+from curvezoo.runtime.forecasts import Period
+from curvezoo.runtime.settings import Settings
+from curvezoo.runtime.walk import timeline
+
+
+def study(settings: Settings) -> Backtest:
+    entries = every(settings)
+    market = market_for(entries, settings)
+    rows = timeline(market, settings)
+    periods = {period: span for period in get_args(Period) if (span := rows.origins(period, settings.start))}
+    # `start` and `end` may cut a period off on purpose. Otherwise a study without one is a mistake.
+    if not (periods and settings.start):
+        rows.required("validation", settings.start)
+    if not (periods and (settings.end or settings.start)):
+        rows.required("test", settings.start)
+    return backtest("study", entries, periods, market, settings)

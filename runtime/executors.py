@@ -1,0 +1,76 @@
+"""Where tasks run. Each place is a function that takes a call and gives a future."""
+
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+from curvezoo.compiler import fingerprint
+from curvezoo.compiler.backends import check_device
+from curvezoo.compiler.plan import Task
+from curvezoo.runtime.settings import Settings
+from curvezoo.runtime.worker import leave_interrupts_to_the_parent
+
+Submit = Callable[..., Future[Any]]
+
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+GPU_THREADS = 512
+
+
+def executor(settings: Settings, tasks: Collection[Task]) -> AbstractContextManager[Submit]:
+    """The place for these tasks, none of which is cached."""
+    from loky import cpu_count
+
+    if any(task.parts[-1].trains for task in tasks):
+        check_device(settings.backend, settings.device)
+    slow = [task for task in tasks if task.role != "walk" and task.parts[-1].lowers_to != "NumPy"]
+    if settings.device == "cuda" and settings.backend != "lightning":
+        return _threads()
+    workers = min(settings.workers or cpu_count(), len(slow) // 2 + len(tasks) // 200)
+    return _processes(workers, tasks) if workers > 1 else _here()
+
+
+@contextmanager
+def _here() -> Iterator[Submit]:
+    def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(function(*arguments))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        yield submit
+
+
+@contextmanager
+def _processes(workers: int, tasks: Collection[Task]) -> Iterator[Submit]:
+    from loky import get_reusable_executor
+
+    # Workers stay warm between calls from Python, and are replaced when their environment or code would differ.
+    foreign = {
+        task.code for task in tasks if any(not type(p).__module__.startswith("curvezoo.") for p in task.parts)
+    }
+    environment = ONE_THREAD | {"CURVEZOO_CODE": fingerprint.digest(sorted(foreign))}
+    pool = get_reusable_executor(
+        workers, timeout=60, initializer=leave_interrupts_to_the_parent, env=environment
+    )
+    try:
+        yield pool.submit
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+
+
+@contextmanager
+def _threads() -> Iterator[Submit]:
+    """The GPU back end gathers the trainings that many threads ask for into one launch."""
+    pool = ThreadPoolExecutor(GPU_THREADS)
+    try:
+        with _here():
+            yield pool.submit
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

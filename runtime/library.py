@@ -1,0 +1,88 @@
+"""The YAML files that ship with curvezoo and a user's own, composed by Hydra.
+
+Hydra's public `initialize` is global, and raises inside a user's own Hydra app. Its loader works
+anywhere, and without Hydra's own settings a model composes in a tenth of the time.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import CachingConfigRepository
+from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
+from hydra._internal.defaults_list import create_defaults_list
+from hydra.core.override_parser.types import Override, OverrideType
+from hydra.core.plugins import Plugins
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from curvezoo import conf
+from curvezoo.compiler.schema import ConfigError, choose_from
+from curvezoo.zoo.errors import CurvezooError
+
+PACKAGED = Path(conf.__file__).parent
+MAX_FILE_BYTES = 200_000
+
+Tree = dict[str, Any]
+
+
+class Library:
+    def __init__(self, folders: Sequence[str | Path] = ()) -> None:
+        self.folders = [PACKAGED, *(Path(folder).expanduser().resolve() for folder in folders)]
+        self.search_path = ConfigSearchPathImpl()
+        for folder in self.folders:
+            if not folder.is_dir():
+                raise CurvezooError(f"--config-dir {folder}: no such folder")
+            self.search_path.append("curvezoo", f"file://{folder}")
+        self.search_path.append("schema", "structured://")
+        Plugins.instance()  # Registers the readers of those schemes.
+        self._loader = ConfigLoaderImpl(self.search_path)
+        self._repository = CachingConfigRepository(self._loader.repository)
+
+    def files(self, group: str) -> dict[str, Path]:
+        """A group's files by name."""
+        found: dict[str, Path] = {}
+        for path in (path for folder in self.folders for path in sorted((folder / group).glob("*.yaml"))):
+            # Hydra would silently take the first.
+            if found.setdefault(path.stem, path) != path:
+                raise CurvezooError(f"{path}: the name {path.stem} is taken by {found[path.stem]}; rename it")
+            if path.stat().st_size > MAX_FILE_BYTES:
+                raise CurvezooError(f"{path}: a config file may hold {MAX_FILE_BYTES:,} bytes at most")
+        return found
+
+    def root(self, choices: Mapping[str, str]) -> Tree:
+        """The root config, with these files chosen for its groups."""
+        for group, name in choices.items():
+            self._find(group, name)
+        overrides = [Override(OverrideType.CHANGE, group, None, name) for group, name in choices.items()]
+        return self._compose("config", overrides, ", ".join(map("=".join, choices.items())))
+
+    def load(self, group: str, name: str) -> Tree:
+        """One file, with its defaults list composed."""
+        tree = self._compose(f"{group}/{name}.yaml", [], str(self._find(group, name)))
+        for level in group.split("/"):
+            tree = tree.get(level, {})
+        return tree
+
+    def _find(self, group: str, name: str) -> Path:
+        files = self.files(group)
+        if name not in files:
+            raise ConfigError(
+                [f"{group}={name}: there is no {group}/{name}.yaml; {choose_from(name, files)}"]
+            )
+        return files[name]
+
+    def _compose(self, name: str, overrides: list[Override], place: str) -> Any:
+        try:
+            defaults = create_defaults_list(self._repository, name, overrides, False, False).defaults
+            return OmegaConf.to_container(
+                self._loader._compose_config_from_defaults_list(defaults, self._repository)
+            )
+        except RecursionError as error:
+            raise CurvezooError(f"{place}: nests too deeply, or includes itself") from error
+        except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:
+            reason = str(error).partition("\nConfig search path")[0].strip()
+            raise CurvezooError(f"{place}: {reason}") from error

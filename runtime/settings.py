@@ -1,0 +1,88 @@
+"""Every key that a command takes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Annotated, Literal
+
+from msgspec import Meta
+from platformdirs import user_cache_dir, user_data_dir
+
+from curvezoo.compiler.backends import BackendName, Device
+from curvezoo.compiler.plan import Options
+from curvezoo.compiler.spec import Spec
+from curvezoo.runtime.coupon.config import CouponConfig
+from curvezoo.runtime.data.config import MarketConfig, Periods
+from curvezoo.runtime.forecasts import Period
+from curvezoo.runtime.portfolio.config import StrategyConfig
+from curvezoo.runtime.schedule import ScheduleConfig
+from curvezoo.runtime.search.config import SearchConfig
+from curvezoo.runtime.weekly.config import ExplainConfig, ForecastConfig
+from curvezoo.zoo.types import Count, Natural, Positive
+
+
+@dataclass(frozen=True)
+class RayConfig:
+    address: str | None = None
+    """A cluster to run the fits on. Unset: this machine."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: Spec
+    name: str
+    """The model's name in outputs: its file's, unless set."""
+    market: MarketConfig
+    macro: str | None = None
+    """A macro setting. Unset: all of the market's series, or in a study every setting."""
+    models: dict[str, Spec] = field(default_factory=dict)
+    """A study's models. Given as a list of names; unset, all."""
+    tuned: Literal["auto", "none"] = "auto"
+
+    schedule: ScheduleConfig = field(default_factory=ScheduleConfig)
+    strategy: StrategyConfig = field(default_factory=StrategyConfig)
+    search: SearchConfig = field(default_factory=SearchConfig)
+    forecast: ForecastConfig = field(default_factory=ForecastConfig)
+    explain: ExplainConfig = field(default_factory=ExplainConfig)
+    coupon: CouponConfig = field(default_factory=CouponConfig)
+
+    periods: Periods = field(default_factory=Periods)
+    period: Period = "test"
+    start: date | None = None
+    end: date | None = None
+    horizon: Annotated[int, Meta(ge=1, le=520)] = 4
+    """In rows: weeks, or months in a monthly market."""
+    seed: Natural = 0
+    members: Annotated[int, Meta(ge=1, le=65_536)] = 16
+
+    backend: BackendName = "auto"
+    device: Device = "cpu"
+    workers: Count | None = None
+    """Unset: one a core."""
+    ray: RayConfig = field(default_factory=RayConfig)
+
+    data_dir: str = field(default_factory=lambda: user_data_dir("curvezoo"))
+    refresh: bool = False
+    cache_dir: str = field(default_factory=lambda: user_cache_dir("curvezoo"))
+    cache_gb: Positive = 2.0
+    out: str | None = None
+    """This run's folder. Unset, the command line makes one under outputs/, and Python writes nothing."""
+
+    @property
+    def options(self) -> Options:
+        return Options(self.horizon, self.seed, self.members, self.schedule.update, self.backend, self.device)
+
+    def problems(self) -> Iterator[str]:
+        if self.start and self.end and self.start > self.end:
+            yield f"start={self.start}: must not be after end ({self.end})"
+        parts = [
+            part
+            for spec in self.models.values() or [self.model]
+            for leaf in spec.leaves
+            for part in leaf.parts
+        ]
+        if self.backend == "fused" and any(part.lowers_to == "recurrent network" for part in parts):
+            yield "backend=fused: trains dense networks only; a recurrent one needs auto or lightning"
+        tuning, test = self.model.tuning, self.periods.test
+        if tuning.market == self.market.name and tuning.until and test and test <= tuning.until:
+            yield f"periods.test={test}: must be after {tuning.until}, the last date that {self.name}'s tuning saw"

@@ -1,0 +1,108 @@
+"""Walk-forward forecasts: plan every entry's blocks, carry the plan out, and join the blocks."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from curvezoo.compiler.plan import Block, Plan
+from curvezoo.compiler.spec import Spec
+from curvezoo.runtime.data.market import Market
+from curvezoo.runtime.entries import RANDOM_WALK, Entry
+from curvezoo.runtime.execute import execute
+from curvezoo.runtime.forecasts import Forecasts, Period
+from curvezoo.runtime.intervals import half_widths
+from curvezoo.runtime.schedule import Timeline
+from curvezoo.runtime.settings import Settings
+from curvezoo.zoo.series import lag
+from curvezoo.zoo.types import Array, State
+
+
+def timeline(market: Market, settings: Settings) -> Timeline:
+    return Timeline(RANDOM_WALK.panel(market), settings.periods, settings.schedule, settings.horizon)
+
+
+class Walk:
+    """Making one runs the fits for `entries` over `origins`."""
+
+    def __init__(
+        self, entries: Sequence[Entry], origins: Iterable[range], market: Market, settings: Settings
+    ) -> None:
+        self.timeline, self.horizon = timeline(market, settings), settings.horizon
+        self.curves = self.timeline.panel.curves
+        served = [block for span in origins for block in self.timeline.serving(span)]
+        blocks = dict.fromkeys(earlier for block in served for earlier in self.timeline.record(block))
+        plan = Plan(settings.options)
+        self.panels = {entry.name: entry.panel(market) for entry in entries}
+        self.tasks = {
+            (entry.name, id(leaf), block): plan.walk(leaf, self.panels[entry.name], block)
+            for entry in entries
+            for leaf in entry.spec.leaves
+            for block in blocks
+        }
+        self.outcome = execute(plan.tasks, settings)
+        self.failures: dict[str, str] = {}
+        """The cause, by the entry's name."""
+        for (name, *_), task in self.tasks.items():
+            if task.key in self.outcome.failures:
+                self.failures.setdefault(name, self.outcome.failures[task.key])
+        self.entries = [entry for entry in entries if entry.name not in self.failures]
+        self._state = cache(lambda key: self.outcome.results[key].state)
+
+    def forecasts(self, period: Period, origins: range) -> list[Forecasts]:
+        """For each entry that did not fail."""
+        blocks = self.timeline.serving(origins)
+        rows = slice(origins.start - blocks[0].refit, origins.stop - blocks[0].refit)
+        found = []
+        for entry, *pieces in zip(self.entries, *map(self._block, blocks), strict=True):
+            curves = {name: np.concatenate([piece[name] for piece in pieces])[rows] for name in pieces[0]}
+            spec, numbers = entry.spec, np.array(origins)
+            trials = spec.tuning.trials
+            found.append(
+                Forecasts(
+                    entry.model,
+                    entry.macro,
+                    spec.words,
+                    period,
+                    self.horizon,
+                    numbers,
+                    **curves,
+                    trials=trials,
+                )
+            )
+        return found
+
+    def record(self, entry: Entry, spec: Spec, blocks: list[Block]) -> State:
+        """`forecast`, and perhaps `fitted`, over consecutive blocks, for `entry`'s spec or one inside it."""
+        today = self.curves.rates[blocks[0].refit : blocks[-1].stop]
+        if spec.combiner:
+            records = [self.record(entry, model, blocks) for model in spec.models.values()]
+            members = np.stack([record["forecast"] for record in records], axis=1)
+            errors = self._matured(members, today)
+            curves = {"forecast": spec.combiner.combine(members, errors, self.curves.per_year)}
+            if any("fitted" in record for record in records):
+                fitted = np.stack([record.get("fitted", today) for record in records], axis=1)
+                curves["fitted"] = spec.combiner.combine(fitted, errors, self.curves.per_year)
+        else:
+            states = [self._state(self.tasks[entry.name, id(spec), block].key) for block in blocks]
+            curves = {name: np.concatenate([state[name] for state in states]) for name in states[0]}
+        return {name: curve + spec.shrink * (today - curve) for name, curve in curves.items()}
+
+    def _block(self, block: Block) -> list[State]:
+        """Each entry's curves and intervals. They rest on the block's record alone, whatever else ran."""
+        blocks = self.timeline.record(block)
+        records = [self.record(entry, entry.spec, blocks) for entry in self.entries]
+        if not records:
+            return []
+        forecasts = np.stack([record["forecast"] for record in records], axis=1)
+        known = self.curves[: block.stop]
+        widths = half_widths(self._matured(forecasts, known.rates[blocks[0].refit :]), known, self.horizon)
+        for record, width in zip(records, widths.swapaxes(0, 1), strict=True):
+            record |= {"lower": record["forecast"] - width, "upper": record["forecast"] + width}
+        return [
+            {name: curve[block.refit - block.stop :] for name, curve in record.items()} for record in records
+        ]
+
+    def _matured(self, forecasts: Array, rates: Array) -> Array:
+        """The errors of (rows, models, tenors) forecasts, each on the row where it became known."""
+        return lag(forecasts, self.horizon) - rates[:, None]

@@ -1,0 +1,24 @@
+"""What a worker does with a task. It needs no files: everything arrives with the task."""
+
+import signal
+import time
+
+from curvezoo.compiler import fingerprint
+from curvezoo.compiler.plan import Task
+from curvezoo.runtime.cache import Result
+from curvezoo.zoo.errors import CurvezooError
+
+
+def perform(task: Task, needs: dict[str, Result]) -> Result:
+    if fingerprint.of_code(task.parts) != task.code:
+        raise CurvezooError(
+            "version mismatch: a worker has other code than this process. Every machine needs the same "
+            f"curvezoo, parts, {', '.join(fingerprint.LIBRARIES)}; after changing one, restart Python"
+        )
+    started = time.perf_counter()
+    state = task.run({slot: result.state for slot, result in needs.items()})
+    return Result.of(state, time.perf_counter() - started)
+
+
+def leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,1 @@
+"""Combiners make one forecast from those of several models."""

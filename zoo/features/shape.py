@@ -1,0 +1,62 @@
+"""Features from the shape of today's curve."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from curvezoo.zoo.contract import Columns, Feature
+from curvezoo.zoo.curves import Curves, forward_change
+from curvezoo.zoo.types import Array, Months
+
+
+@dataclass(frozen=True)
+class ByTenor(Feature):
+    months: Months = (6, 12, 24)
+
+    @abstractmethod
+    def values(self, curves: Curves, years: Array, ahead: float) -> Array:
+        """(rows, len(years)), for a horizon of `ahead` years."""
+
+    def compute(self, curves: Curves, factors: Columns, horizon: int) -> Columns:
+        values = self.values(curves, np.array(self.months) / 12, horizon / curves.per_year)
+        return {
+            f"{months:g}M {self.title}": column for months, column in zip(self.months, values.T, strict=True)
+        }
+
+
+@dataclass(frozen=True)
+class Slopes(ByTenor):
+    """Some rates less the 3-month rate."""
+
+    kind: ClassVar[str] = "slopes"
+    title: ClassVar[str] = "slope"
+
+    def values(self, curves: Curves, years: Array, ahead: float) -> Array:
+        return curves.at(years) - curves.at(np.array([0.25]))
+
+
+@dataclass(frozen=True)
+class Forwards(ByTenor):
+    """Some rates as they are priced for the horizon, less the same rates today."""
+
+    kind: ClassVar[str] = "forwards"
+    title: ClassVar[str] = "forward spread"
+
+    def values(self, curves: Curves, years: Array, ahead: float) -> Array:
+        return curves.rates @ forward_change(curves.years, years, ahead)
+
+
+@dataclass(frozen=True)
+class Carry(ByTenor):
+    """Carry and roll-down: some zero bonds' yearly return over the shortest rate if the curve stays put."""
+
+    kind: ClassVar[str] = "carry"
+    title: ClassVar[str] = "carry"
+
+    months: Months = (24, 120)
+
+    def values(self, curves: Curves, years: Array, ahead: float) -> Array:
+        left = np.maximum(years - ahead, 0)
+        return (years * curves.at(years) - left * curves.at(left)) / (years - left) - curves.rates[:, :1]

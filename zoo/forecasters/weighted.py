@@ -1,0 +1,31 @@
+"""Weights on training pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvezoo.zoo.contract import Forecaster, History
+from curvezoo.zoo.series import volatility
+from curvezoo.zoo.types import Array, Positive
+
+
+@dataclass(frozen=True)
+class Weighted(Forecaster):
+    half_life: Positive | None = None
+    """Years after which a pair counts half."""
+    volatility_weights: bool = False
+    """Whether a pair counts less, the more volatile the curve was at its origin."""
+
+    def weights(self, history: History) -> Array:
+        """(pairs,), with mean 1."""
+        curves, pairs = history.curves, len(history) - history.horizon
+        weights = np.ones(pairs)
+        if self.half_life:
+            weights *= 0.5 ** (np.arange(pairs)[::-1] / (self.half_life * curves.per_year))
+        if self.volatility_weights:
+            level = curves.rates[:pairs].mean(axis=1)
+            variance = volatility(level, curves.rows_in(26)) ** 2
+            variance[0] = typical = np.nanmean(variance) + 1e-8
+            # The floor keeps a spell of pinned rates from outweighing all else.
+            weights /= variance + 0.25 * typical
+        return weights / weights.mean()

@@ -1,0 +1,73 @@
+"""Which parts exist. Specs name them by kind, never by import path."""
+
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+from inspect import isabstract
+from pkgutil import iter_modules
+
+from curvezoo.zoo.contract import Combiner, Compressor, Feature, Forecaster, Part, Reducer
+from curvezoo.zoo.errors import CurvezooError
+
+ROLES: dict[str, type[Part]] = {
+    "reducer": Reducer,
+    "compressor": Compressor,
+    "feature": Feature,
+    "forecaster": Forecaster,
+    "combiner": Combiner,
+}
+ENTRY_POINTS = "curvezoo.parts"
+
+_parts: dict[str, dict[str, type[Part]]] = {role: {} for role in ROLES}
+
+
+def role_of(part: type[Part]) -> str:
+    for role, base in ROLES.items():
+        if issubclass(part, base):
+            return role
+    raise CurvezooError(f"{part.__name__} must extend one of {', '.join(b.__name__ for b in ROLES.values())}")
+
+
+def register(part: type[Part]) -> type[Part]:
+    """Make a part available to specs under its `kind`. Works as a class decorator."""
+    _load()
+    _add(part)
+    return part
+
+
+def parts(role: str) -> dict[str, type[Part]]:
+    _load()
+    return _parts[role]
+
+
+def _add(part: type[Part]) -> None:
+    role, name = role_of(part), f"{part.__module__}.{part.__qualname__}"
+    frozen = getattr(vars(part).get("__dataclass_params__"), "frozen", False)
+    if not (frozen and hasattr(part, "kind") and hasattr(part, "title")) or isabstract(part):
+        raise CurvezooError(
+            f"{name} must be a frozen dataclass with a kind, a title and every abstract method"
+        )
+    # A notebook cell that runs again defines the same name anew.
+    taken = _parts[role].get(part.kind, part)
+    if f"{taken.__module__}.{taken.__qualname__}" != name:
+        raise CurvezooError(f"{name}: the {role} kind {part.kind!r} is taken by {taken.__module__}")
+    _parts[role][part.kind] = part
+
+
+@cache
+def _load() -> None:
+    """Every titled class in the zoo's folders, then other packages' parts."""
+    for role, base in ROLES.items():
+        package = import_module(f"curvezoo.zoo.{role}s")
+        names = [found.name for found in iter_modules(package.__path__)]
+        # A module such as afns_model holds the heavy code of afns, and loads when that is fitted.
+        for name in (name for name in names if name.rpartition("_")[0] not in names):
+            for value in vars(import_module(f"{package.__name__}.{name}")).values():
+                if isinstance(value, type) and issubclass(value, base) and "title" in vars(value):
+                    _add(value)
+    for point in entry_points(group=ENTRY_POINTS):
+        try:
+            part = point.load()
+        except ImportError as error:
+            raise CurvezooError(f"the part {point.value} cannot be loaded: {error}") from error
+        _add(part)

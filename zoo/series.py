@@ -1,0 +1,56 @@
+"""Arithmetic on (rows, columns) time series. Nothing here looks ahead."""
+
+import numpy as np
+
+from curvezoo.zoo.types import Array
+
+
+def lag(values: Array, rows: int) -> Array:
+    """The values so many rows ago, NaN where there are none."""
+    lagged = np.full(values.shape, np.nan)
+    lagged[rows:] = values[: max(len(values) - rows, 0)]
+    return lagged
+
+
+def fading_mean(values: Array, half_life: float) -> Array:
+    """Each row's exponentially weighted mean of the rows up to it, without NaN. `half_life` is in rows."""
+    known = ~np.isnan(values)
+    sums = np.stack([np.where(known, values, 0), known])
+    # Doubling the reach each pass takes log(rows) vector steps where a recursion takes one a row.
+    reach = 1
+    while reach < len(values):
+        sums[:, reach:] += 0.5 ** (reach / half_life) * sums[:, :-reach]
+        reach *= 2
+    return np.divide(sums[0], sums[1], out=np.full(values.shape, np.nan), where=sums[1] > 0)
+
+
+def volatility(values: Array, half_life: float) -> Array:
+    """The recent root mean square of one-row changes, NaN in the first row."""
+    return np.sqrt(fading_mean((values - lag(values, 1)) ** 2, half_life))
+
+
+def scaler(values: Array, centre: bool = True) -> Array:
+    """(2, columns): each column's centre and spread. A constant column keeps its units."""
+    middle = values.mean(axis=0) if centre else np.zeros(values.shape[1])
+    spread = np.sqrt(np.mean((values - middle) ** 2, axis=0))
+    return np.array([middle, np.where(spread > 1e-9, spread, 1.0)])
+
+
+def scale(values: Array, scaler: Array) -> Array:
+    return (values - scaler[0]) / scaler[1]
+
+
+def unscale(values: Array, scaler: Array) -> Array:
+    return values * scaler[1] + scaler[0]
+
+
+def principal_axes(centred: Array, count: int) -> Array:
+    """(columns, count). Signs are fixed, so that refits agree.
+
+    Axis k points the way of the k-th cosine across the columns: level up, then short end up, and so on.
+    """
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    # The tilt settles an axis that is exactly orthogonal to its cosine, such as (1, -1) to (1, 1).
+    across = np.linspace(0, np.pi, len(axes))[:, None]
+    guide = np.cos(across * np.arange(count)) - 1e-3 * across
+    return axes * np.where(np.sum(axes * guide, axis=0) < 0, -1, 1)

@@ -1,0 +1,51 @@
+"""Training a network from scratch, or from a checkpoint to the same result."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from curvezoo.zoo.contract import Context
+from curvezoo.zoo.network import Network, Training, shuffled
+from curvezoo.zoo.types import Array, State
+
+# Streams of random numbers, apart so that more members change no batch order.
+WEIGHTS, ORDER, UPDATES = range(3)
+
+
+class Recipe(Protocol):
+    @property
+    def learning_rate(self) -> float: ...
+    @property
+    def batch_size(self) -> int: ...
+    @property
+    def epochs(self) -> int: ...
+
+
+def train(
+    recipe: Recipe,
+    network: Network,
+    x: Array,
+    y: Array,
+    members: int,
+    context: Context,
+    rows: int | None = None,
+    **options: Any,
+) -> State:
+    """`weights`, `squares` and `epochs`, after training on the first `rows`. `options` go to `Training`."""
+    order = shuffled(rows or len(x), recipe.epochs, context.rng(ORDER))
+    start = context.checkpoint if options.get("holdout") is None else None
+    done = int(start["epochs"].max()) if start else 0
+    weights = start["weights"] if start else network.initial(members, context.rng(WEIGHTS))
+    job = Training(
+        network,
+        weights,
+        x.astype(np.float32),
+        y.astype(np.float32),
+        order[done:],
+        recipe.batch_size,
+        recipe.learning_rate,
+        squares=start["squares"] if start else None,
+        **options,
+    )
+    trained = context.backend.train(job)
+    return {"weights": trained.weights, "squares": trained.squares, "epochs": trained.epochs + done}
