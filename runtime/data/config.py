@@ -22,6 +22,8 @@ class Reading:
     decimal: Literal["point", "comma"] | None = None
     missing: tuple[str, ...] = ()
     """More spellings of a missing value."""
+    duplicates: Literal["first", "last"] | None = None
+    """Which to keep of rows that give one date different values."""
     encoding: str | None = None
     sheet: str | None = None
     date_column: str | None = None

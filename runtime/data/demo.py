@@ -43,7 +43,7 @@ def _following(target: Array, years: float) -> Array:
 def simulate(config: MarketConfig, end: date | None) -> tuple[Observed, dict[str, Record]]:
     rng = np.random.default_rng(config.seed)
     days = pd.date_range("1984-01-02", "2025-02-28", name="date", unit="ns")
-    days = days[days.dayofweek < 5]
+    days = days[days.day_of_week < 5]
     turbulence = np.exp(0.3 * _reverting(rng.standard_normal(len(days)), 0.7))
 
     def wander(years: float) -> Array:

@@ -37,7 +37,7 @@ class Record:
         return cls(table.index[rows], now[rows, columns], pd.DatetimeIndex(table.columns)[columns])
 
 
-def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSeries) -> tuple[pd.Series, str]:
+def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSeries) -> tuple[Array, str]:
     """The newest transformed value that was known on each of `rows`, else NaN; and a note on its timing."""
     if np.isnan(record.values).all():
         raise CurvezooError(f"The macro series {name} has no values.")
@@ -58,7 +58,7 @@ def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSerie
         rule = f"from the end of month m+{spec.lag}"
 
     released = usable[places]
-    timing = f"revised values, each used {rule}"
+    timing = f"{'revised' if period else 'the latest'} values, each used {rule}"
     if record.released is not None and record.released.notna().any():
         first = record.released.min()
         opening = record.released == first
@@ -78,7 +78,7 @@ def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSerie
     news = _news(released[seen], places[seen], record.values[seen], bases, spec)
     news["expires"] = news.groupby("place")["released"].transform("min") + pd.DateOffset(months=spec.max_age)
     known = news.drop_duplicates("released", keep="last").set_index("released").reindex(rows, method="ffill")
-    values = known["value"].where(rows <= known["expires"]).rename(name)
+    values = known["value"].where(rows <= known["expires"]).to_numpy(float)
 
     note = f"{name} ({spec.transform}): {timing}."
     if len(news):

@@ -23,8 +23,24 @@ class Observed:
     diagnostics: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Panel:
+    curve: pd.DataFrame
+    per_year: int
+    observed_on: pd.DatetimeIndex
+    """The date of each row's curve."""
+    known_on: pd.DatetimeIndex
+    """The date up to which a row may know other data. A file of Wednesdays must not see Friday's."""
+    notes: list[str]
+
+
 def between(table: pd.DataFrame, since: date | None, end: date | None) -> pd.DataFrame:
     return table.loc[since and pd.Timestamp(since) : end and pd.Timestamp(end)]
+
+
+def side_by_side(series: dict[str, pd.Series]) -> pd.DataFrame:
+    """Up to the last date that all reach: a file that is a day behind has no gap, it is only older."""
+    return pd.concat(series, axis=1, sort=True).loc[: min(each.index[-1] for each in series.values())]
 
 
 def spacing(dates: pd.DatetimeIndex) -> float:
@@ -34,7 +50,7 @@ def spacing(dates: pd.DatetimeIndex) -> float:
 
 def period_ends(dates: pd.DatetimeIndex, monthly: bool) -> pd.DatetimeIndex:
     """The Friday, or the last day of the month, on or after each date."""
-    days = dates.days_in_month - dates.day if monthly else (4 - dates.dayofweek) % 7
+    days = dates.days_in_month - dates.day if monthly else (4 - dates.day_of_week) % 7
     return dates + days.to_numpy().astype("timedelta64[D]")
 
 
@@ -52,10 +68,7 @@ def complete_through(dates: pd.DatetimeIndex) -> pd.Timestamp:
     return ends[-1] if closed else dates[-1]
 
 
-def to_panel(
-    observed: Observed, config: MarketConfig, end: date | None
-) -> tuple[pd.DataFrame, int, list[str]]:
-    """The panel, its rows a year, and notes."""
+def to_panel(observed: Observed, config: MarketConfig, end: date | None) -> Panel:
     rates, notes = observed.rates, []
     if rates.empty:
         raise CurvezooError(f"There is no curve between market.since={config.since} and end={end}.")
@@ -94,4 +107,11 @@ def to_panel(
         notes.append(
             f"{unit.title()}s with no curve repeat the one before: {gaps.sum()}, first {first:%Y-%m-%d}."
         )
-    return panel.reindex(rows, method="ffill"), 12 if monthly else 52, notes
+    taken = rates.index.get_indexer(rows, "pad")
+    dates = rates.index[taken]
+    # In daily data the days between a curve and its row are holidays, on which no rate moved.
+    weekdays = np.busday_count(*(each.to_numpy("M8[D]") + 1 for each in (dates, rows)))
+    early = (step >= 5) & (weekdays > 0) & ~dates.duplicated()
+    return Panel(
+        rates.iloc[taken].set_axis(rows), 12 if monthly else 52, dates, rows.where(~early, dates), notes
+    )
