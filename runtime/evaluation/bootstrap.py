@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from curvezoo.runtime.evaluation.accuracy import ratio
-from curvezoo.runtime.evaluation.performance import at_risk
-from curvezoo.runtime.evaluation.significance import LEVEL, bandwidth, testable
+from curvezoo.runtime.evaluation.performance import information_ratio
+from curvezoo.runtime.evaluation.significance import bandwidth, critical_value, testable
 from curvezoo.zoo.types import Array
 
 DRAWS = 1000
@@ -25,12 +25,13 @@ def ir_interval(active: Array, per_year: int, horizon: int, seed: int) -> Array:
     count = active.shape[-1]
     if not testable(count, 1):
         return np.full((2, *active.shape[:-1]), np.nan)
-    shares = resampling(count, min(max(horizon, round(count ** (1 / 3))), count // 6), seed)
+    block = min(max(horizon, round(count ** (1 / 3))), count // 6)
+    shares = resampling(count, block, seed)
     means = active @ shares
     variances = np.maximum(active**2 @ shares - means**2, 0) * count / (count - 1)
     # A resample that misses every bet of a rare bettor earned nothing.
     draws = np.nan_to_num(math.sqrt(per_year) * ratio(means, np.sqrt(variances)))
-    return np.where(at_risk(active), _bounds(draws), np.nan)
+    return information_ratio(active, per_year) + _margins(draws, block / count)
 
 
 def rmse_ratio_interval(errors: Array, moved: Array, horizon: int, seed: int) -> Array:
@@ -41,15 +42,20 @@ def rmse_ratio_interval(errors: Array, moved: Array, horizon: int, seed: int) ->
     entries, tenors, count = errors.shape
     if not testable(count, horizon):
         return np.full((2, entries, 1 + tenors), np.nan)
-    shares = resampling(count, bandwidth(count, horizon), seed)
+    block = bandwidth(count, horizon)
+    # The first column is the sample itself.
+    shares = np.column_stack([np.full(count, 1 / count), resampling(count, block, seed)])
 
     def resampled(values: Array) -> Array:
-        rmse = np.sqrt(values.reshape(-1, count) ** 2 @ shares).reshape(-1, tenors, DRAWS)
+        rmse = np.sqrt(values.reshape(-1, count) ** 2 @ shares).reshape(-1, tenors, 1 + DRAWS)
         return np.concatenate([rmse.mean(1, keepdims=True), rmse], 1)
 
-    return _bounds(ratio(resampled(errors), resampled(moved)))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = np.log(ratio(resampled(errors), resampled(moved)))
+        return np.exp(logs[..., 0] + _margins(logs[..., 1:], block / count))
 
 
-def _bounds(draws: Array) -> Array:
-    cut = round(LEVEL * DRAWS)
-    return np.moveaxis(np.sort(draws, -1)[..., [cut - 1, -cut]], -1, 0)
+def _margins(draws: Array, share: float) -> Array:
+    """(2, ...): below and above the estimate. The draws' own percentiles would cover too little."""
+    margin = critical_value(share) * draws.std(-1)
+    return np.stack([-margin, margin])

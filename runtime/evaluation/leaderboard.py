@@ -28,7 +28,7 @@ def leaderboard(field: Field, same_close: Assets | None, seed: int) -> pd.DataFr
     overall["trials"] = [entry.trials for entry in field.entries]
     overall["constant_direction"] = accuracy.best_constant_direction(field.current, field.actual)
     overall["rmse_ratio_10y"] = np.nan
-    by_tenor = {}
+    by_tenor: dict[str, object] = {}
     for name, values in (forecast_scores(field) | _forecast_tests(field, seed)).items():
         overall[name] = values[:, 0]
         by_tenor |= {tenor_column(name, tenor): values[:, n] for n, tenor in enumerate(field.tenors, 1)}

@@ -21,7 +21,7 @@ def deviation(values: Array) -> Array:
 
 
 def at_risk(active: Array) -> Array:
-    return (np.abs(active) > NO_RISK).any(-1)
+    return np.abs(active).max(-1, initial=0) > NO_RISK
 
 
 def information_ratio(active: Array, per_year: int) -> Array:

@@ -7,7 +7,7 @@ assessment. The tests check them against it.
 import math
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from curvezoo.runtime.evaluation.accuracy import ratio
 from curvezoo.zoo.types import Array
@@ -40,6 +40,11 @@ def as_normal(statistic: Array, count: int, horizon: int) -> Array:
     """
     share = bandwidth(count, horizon) / count
     return -np.sign(statistic) * ndtri(stdtr(1.5 / share, -np.abs(statistic) * math.sqrt(1 - share)))
+
+
+def critical_value(share: float) -> float:
+    """The same law's one-sided 5% point, where the bandwidth is `share` of the sample."""
+    return stdtrit(1.5 / share, 1 - LEVEL) / math.sqrt(1 - share)
 
 
 def mean_test(values: Array, horizon: int) -> Array:

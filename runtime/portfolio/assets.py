@@ -44,8 +44,7 @@ class Assets:
 
         A delayed trade can end after that date, and so inside the period that follows.
         """
-        late = self.dates[origins + 1] + (self.delay + 3) * DAY * (self.delay > 0)
-        ends = np.where(np.isnat(self.traded[origins + 1]), late, self.traded[origins + 1])
+        ends = np.where(np.isnat(self.traded), self.dates + _patience(self.delay), self.traded)[origins + 1]
         count = int((ends <= self.dates[origins[-1] + horizon]).sum())
         missing = origins[:count][np.isnan((self.bond_return + self.duration)[origins[:count]])]
         if len(missing):
@@ -63,32 +62,33 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
     par = bonds.par_yield(curves.rates, curves.years, maturity)
     quoted, rates, seen = _quotes(market)
 
+    index = None
     if strategy.index.path is None:
-        calendar, daily = quoted, market.daily is not None
+        calendar = quoted
+        delay = 0 if market.daily is None else strategy.delay
+        delayed = dates >= (dates if market.daily is None else days(market.daily.index))[0]
     else:
         from curvezoo.runtime.portfolio.index import read_index
 
         index = read_index(strategy.index)
         calendar = days(index.index)
-        daily = bool(np.median(np.diff(calendar[:20])) <= 3 * DAY)
-    delay = strategy.delay if daily else 0
+        delay = strategy.delay if np.median(np.diff(calendar) / DAY) <= 3 else 0
+        delayed = np.full(len(dates), True)
 
     # Never a close before the one that the forecast saw.
-    close = (
-        np.searchsorted(calendar, dates, "right") + delay - 1 if delay else np.searchsorted(calendar, seen)
-    )
-    if strategy.index.path is None and market.daily is not None:
-        close = np.where(dates < days(market.daily.index)[0], np.searchsorted(calendar, seen), close)
+    close = np.searchsorted(calendar, seen)
+    if delay:
+        close = np.where(delayed, np.searchsorted(calendar, dates, "right") + delay - 1, close)
     traded = np.append(calendar, NEVER)[np.minimum(close, len(calendar))]
-    patience = 7 + 2 * delay if strategy.index.path is not None else 366
-    traded[traded > dates + patience * DAY] = NEVER
+    if index is not None:
+        traded[traded - dates > _patience(delay)] = NEVER
     known = ~np.isnat(traded)
     close, on = np.where(known, close, 0), np.where(known, traded, dates)
 
     then = rates[np.searchsorted(quoted, on, "right") - 1]
     coupon = bonds.par_yield(then, curves.years, maturity)
     elapsed = np.diff(on) / DAY / 365
-    if strategy.index.path is None:
+    if index is None:
         duration = bonds.modified_duration(par, maturity)
         growth = bonds.price(then[1:], curves.years, maturity, coupon[:-1], elapsed)
     else:
@@ -116,6 +116,11 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
 
 def days(index: pd.Index) -> Array:
     return index.to_numpy().astype("datetime64[D]")
+
+
+def _patience(delay: int) -> np.timedelta64:
+    """The longest wait for a trade that weekends and holidays explain."""
+    return (7 + 2 * delay) * DAY
 
 
 def _quotes(market: Market) -> tuple[Array, Array, Array]:

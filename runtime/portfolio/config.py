@@ -62,7 +62,7 @@ class StrategyConfig:
         if self.lower >= self.upper:
             yield f"lower={self.lower:g}: must be below upper ({self.upper:g})"
         elif not self.lower <= self.benchmark <= self.upper:
-            yield f"benchmark={self.benchmark:g}: must be from lower to upper, {self.lower:g} to {self.upper:g}"
+            yield f"benchmark={self.benchmark:g}: must be within the limits, {self.lower:g} to {self.upper:g}"
         elif self.band >= max(self.upper - self.benchmark, self.benchmark - self.lower):
             yield f"band={self.band:g}: must be less than the way from benchmark to a limit"
         if self.maturity > 100:

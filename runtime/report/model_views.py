@@ -136,15 +136,10 @@ def strategy(focus: Focus) -> list[Markup]:
 
 def accuracy(focus: Focus) -> list[Markup | None]:
     field, row = focus.field, focus.row
-    by_tenor = pd.DataFrame(
-        {"tenor": tenor}
-        | {
-            name: focus.scores[column]
-            for name in BY_TENOR
-            if (column := tenor_column(name, tenor)) in focus.scores
-        }
-        for tenor in field.tenors
-    )
+    by_tenor = pd.DataFrame({"tenor": field.tenors})
+    for name in BY_TENOR:
+        if name in focus.scores:
+            by_tenor[name] = [focus.scores[tenor_column(name, tenor)] for tenor in field.tenors]
     labels = [phase.label for phase in field.phases]
     phases = [forecast_scores(field, phase.rows) for phase in field.phases]
     # Each is (phases, 1 + tenors).

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Template
@@ -45,7 +46,7 @@ def page(
     ]
     filled = [(s.title, [b for b in s.blocks if b]) for s in [*sections, Section("Data and settings", about)]]
     # Only the browser runs plotly: importing its Python half would cost more than the whole report.
-    plotly = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    plotly = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
     return Template(_static("page.html"), autoescape=True).render(
         title=title,
         subtitle=subtitle,

@@ -106,7 +106,8 @@ def _focus(assessment: Assessment, board: pd.DataFrame) -> Focus | None:
 
 
 def _leaderboards(assessment: Assessment, board: pd.DataFrame) -> list[Markup]:
-    verdict, blocks = assessment.verdict, []
+    verdict = assessment.verdict
+    blocks: list[Markup] = []
     for period, field in assessment.fields.items():
         rows = board[board["period"] == period].sort_values("rmse", kind="stable")
         tenor = field.tenors[field.traded_tenor]
