@@ -40,7 +40,7 @@ def of_code(parts: Iterable[Part]) -> str:
 
 
 def of_definitions(parts: Iterable[Part]) -> list[str]:
-    """Of the parts that a script or notebook defines. They may read any global, so all that they reach counts."""
+    """Of the parts that a script or notebook defines, with every global that they reach."""
     loose = [type(part) for part in parts if "__main__" in _packages(type(part))]
     return [hashlib.sha256(import_module("cloudpickle").dumps(part)).hexdigest() for part in loose]
 

@@ -79,7 +79,7 @@ class Pipeline:
         return self.forecaster.fit(self.history, context)
 
     def walk(self, origins: int, context: Context) -> State:
-        """`forecast` and, in factor mode, `fitted`, for the last `origins` rows, from a fit on their first."""
+        """`forecast`, and in factor mode `fitted`, for the last `origins` rows, from a fit on the first."""
         first = len(self.history) - origins
         with np.errstate(all="ignore"):
             output = self.forecaster.walk(self.states["forecaster"], self.history, first, context)

@@ -17,7 +17,7 @@ from curvezoo.zoo.types import State
 
 @dataclass(frozen=True)
 class Block:
-    """Row numbers: a fit on rows `start` to `refit`, which serves the origins from `refit` to before `stop`."""
+    """A fit on rows `start` to `refit`, which serves the origins from `refit` to before `stop`."""
 
     start: int
     refit: int

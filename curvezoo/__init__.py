@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "runtime.api": "run study tune forecast explain coupon data check list_models list_parts load_run compare",
+    "runtime.api": "run study tune forecast explain coupon data check "
+    "list_models list_parts load_run compare",
     "zoo.errors": "CurvezooError",
     "zoo.registry": "register",
     "zoo.contract": "Reducer Compressor Feature Forecaster Combiner Context History",

@@ -119,7 +119,7 @@ def _notes(walk: Walk, market: Market, settings: Settings) -> Iterator[str]:
     if seen := sorted(
         {e.model for e in tuned if any(day <= (e.spec.tuning.until or day.min) for day in test)}
     ):
-        yield f"The settings of {', '.join(seen)} were chosen, on other data, with dates inside this test period."
+        yield f"The settings of {', '.join(seen)} were chosen on other markets, partly in this test period."
 
 
 def _table(forecasts: Sequence[Forecasts], market: Market) -> pd.DataFrame:

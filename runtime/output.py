@@ -69,7 +69,7 @@ def save(out: str, files: Mapping[str, Any], manifest: dict[str, Any]) -> Path:
             if earlier := [folder / name for name in names if (folder / name).exists()]:
                 (folder / "earlier").mkdir(exist_ok=True)
                 shelf = Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d_%H-%M-%S}_", dir=folder / "earlier"))
-                # The manifest leaves first and arrives last, so that a crash leaves neither folder looking whole.
+                # The manifest leaves first and arrives last, so no folder looks whole after a crash.
                 if (folder / MANIFEST) in earlier:
                     earlier[0] = earlier[0].rename(shelf / f".{MANIFEST}")
                 for path in reversed(earlier):

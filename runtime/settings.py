@@ -85,4 +85,4 @@ class Settings:
             yield "backend=fused: trains dense networks only; a recurrent one needs auto or lightning"
         tuning, test = self.model.tuning, self.periods.test
         if tuning.market == self.market.name and tuning.until and test and test <= tuning.until:
-            yield f"periods.test={test}: must be after {tuning.until}, the last date that {self.name}'s tuning saw"
+            yield f"periods.test={test}: must be after {tuning.until}, the last date that the tuning saw"

@@ -76,7 +76,7 @@ class OnDifferences(Autoregression):
 
     def regress(self, steps: Array) -> Array:
         """Like `estimate`, each series on the lags of all of them."""
-        # statsmodels' AutoReg and VAR give the same numbers, but prepare much that a weekly refit never reads.
+        # AutoReg and VAR give the same numbers, but prepare much that a weekly refit never reads.
         from statsmodels.regression.linear_model import OLS
 
         rows = len(steps) - self.lags

@@ -18,6 +18,7 @@ class Kalman(Forecaster):
     needs_reducer = "afns"
     takes_extras = False
     changes = True
+    seeded = False
 
     def fit(self, history: History, context: Context) -> State:
         ahead = np.linalg.matrix_power(history.reducer["transition"], history.horizon)

@@ -15,6 +15,7 @@ class AFNS(Reducer):
 
     kind = "afns"
     title = "AFNS"
+    seeded = False
     lowers_to = "statsmodels state space"
 
     correlated: bool = False
