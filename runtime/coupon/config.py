@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Annotated, Literal
 
-from curvezoo.zoo.types import Count, NonNegative, Positive, Share
+from msgspec import Meta
+
+from curvezoo.runtime.data.config import Reading
+from curvezoo.zoo.types import Count, Epochs, NonNegative, Positive, Share
 
 RATES = {"par3m": 0.25, "par6m": 0.5, "par1y": 1.0, "par3y": 3.0, "par10y": 10.0}
 """Par swap rates, in percent, with their maturities in years."""
@@ -19,12 +22,15 @@ VOLATILITIES = {
 FEATURES = (*RATES, *VOLATILITIES)
 COLUMNS = ("cc", *FEATURES, "moats")
 
+Units = Annotated[int, Meta(ge=1, le=1024)]
+
 
 @dataclass(frozen=True)
 class TbaConfig:
-    """TBA prices, from which the coupon is interpolated where the data has no `cc`."""
+    """TBA prices, from which the coupon is interpolated, in place of the data's `cc`."""
 
     path: str | None = None
+    reading: Reading = field(default_factory=Reading)
     price: Positive = 102.0
     """The price that defines the current coupon, here and in the option-adjusted model."""
     days: Count = 30
@@ -53,11 +59,11 @@ class SimulationConfig:
 class NetworkConfig:
     features: tuple[str, ...] | None = None
     """Unset: chosen by cross-validation, for the network and for the linear model."""
-    hidden: Count | None = None
+    hidden: Units | None = None
     """Units in the tanh layer. Unset: chosen from `sizes` by cross-validation."""
-    sizes: tuple[Count, ...] = (5, 10, 20, 40, 60, 80, 100, 120)
+    sizes: tuple[Units, ...] = (5, 10, 20, 40, 60, 80, 100, 120)
     folds: Count = 5
-    epochs: Count = 200
+    epochs: Epochs = 200
     """The most; each fold's network stops at its own best epoch."""
     batch_size: Count = 50
     learning_rate: Positive = 0.001
@@ -126,6 +132,7 @@ class CouponConfig:
     """A file of daily levels. With none, the market is simulated, unless `public` is set."""
     columns: dict[str, str] = field(default_factory=dict)
     """The file's name for each column that it names otherwise."""
+    reading: Reading = field(default_factory=Reading)
     public: bool = False
     """Whether FRED's mortgage rate and Treasury yields stand in for the coupon and the swap rates."""
     tba: TbaConfig = field(default_factory=TbaConfig)

@@ -1,0 +1,140 @@
+"""The study's daily levels, from a file, FRED or a simulation, and their changes."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from curvezoo.runtime.coupon.config import COLUMNS, FEATURES, VOLATILITIES, CouponConfig
+from curvezoo.runtime.coupon.simulate import simulate
+from curvezoo.runtime.coupon.tba import read_coupons
+from curvezoo.runtime.data.sources import fred
+from curvezoo.runtime.data.table import read_table
+from curvezoo.zoo.errors import CurvezooError
+
+Origin = Literal["simulated", "stand-ins", "file"]
+
+STAND_INS = {"cc": "OBMMIC30YF", "par3m": "DGS3MO", "par6m": "DGS6MO"} | {
+    f"par{n}y": f"DGS{n}" for n in (1, 3, 10)
+}
+LONGEST_GAP = pd.Timedelta(days=7)
+"""A change over a longer time is not a daily one."""
+
+
+@dataclass(frozen=True)
+class CouponMarket:
+    origin: Origin
+    levels: pd.DataFrame
+    """`cc` and the features that there are, with no gaps: rates in percent, volatilities in bp a year."""
+    changes: pd.DataFrame
+    """The same columns less the row before, in bp, where that row is recent."""
+    moats: pd.Series | None
+    """The user's own predictions of `changes["cc"]`, with gaps."""
+    notes: tuple[str, ...]
+    inputs: dict[str, str]
+    """The SHA-256 of the numbers read."""
+
+    @property
+    def features(self) -> list[str]:
+        return [name for name in FEATURES if name in self.levels]
+
+
+def in_bp(differences: pd.DataFrame) -> pd.DataFrame:
+    """Differences of levels, with those of rates turned from percent into bp."""
+    return differences * [1 if name in VOLATILITIES else 100 for name in differences]
+
+
+def load(
+    config: CouponConfig, *, seed: int, data_dir: Path, refresh: bool, start: date | None, end: date | None
+) -> CouponMarket:
+    origin: Origin
+    if config.data is not None:
+        origin, (table, notes) = "file", _read(config)
+    elif config.public:
+        origin = "stand-ins"
+        table = pd.DataFrame({name: fred(key, data_dir, refresh) for name, key in STAND_INS.items()})
+        table = table[table["cc"].first_valid_index() :]
+        notes = [
+            "Stand-ins from FRED: Optimal Blue's 30-year mortgage rate, which borrowers pay, for the current "
+            "coupon, and the Federal Reserve's Treasury yields for par swap rates."
+        ]
+    else:
+        origin, table = "simulated", simulate(config.simulation, seed)
+        notes = [
+            f"Simulated market, with a {config.simulation.effect} volatility effect: these are not real rates."
+        ]
+
+    table = table.loc[start and pd.Timestamp(start) : end and pd.Timestamp(end)].dropna(how="all")
+    known = table.drop(columns="moats", errors="ignore")
+    levels = known.dropna()
+    if lost := len(known) - len(levels):
+        counts = ", ".join(f"{name} on {count}" for name, count in known.isna().sum().items() if count)
+        notes.append(f"{lost} of {len(known)} days are left out for missing values: {counts}.")
+    daily = levels.index.to_series().diff() <= LONGEST_GAP
+    if skipped := int((~daily[1:]).sum()):
+        notes.append(f"{skipped} changes span more than {LONGEST_GAP.days} days and are left out.")
+    if not set(VOLATILITIES) & set(levels):
+        notes.append(
+            "The data has no volatilities, so nothing here says how they move the coupon. The option-adjusted "
+            f"model holds volatility at {config.option_adjusted.volatility:g} bp a year."
+        )
+    _check_units(levels)
+    changes, moats = in_bp(levels.diff())[daily], None
+    if "moats" in table:
+        # After a day that is left out, the user's prediction and our change start from different days.
+        moats = table["moats"].where(known.notna().all(axis=1).shift(fill_value=False)).reindex(changes.index)
+        _check_predictions(moats.dropna(), levels["cc"], changes["cc"])
+    inputs = {origin: hashlib.sha256(table.to_csv(lineterminator="\n").encode()).hexdigest()}
+    return CouponMarket(origin, levels, changes, moats, tuple(notes), inputs)
+
+
+def _read(config: CouponConfig) -> tuple[pd.DataFrame, list[str]]:
+    assert config.data is not None
+    table = read_table(config.data, config.reading, key="coupon.data", reading_key="coupon.reading")
+    headings = {str(heading).strip().lower(): heading for heading in table}
+    wanted = {name: config.columns.get(name, name).strip().lower() for name in COLUMNS}
+    found = {name: headings[heading] for name, heading in wanted.items() if heading in headings}
+    for name in ["par10y", *config.columns, *(["cc"] if config.tba.path is None else [])]:
+        if name not in found:
+            raise CurvezooError(
+                f"coupon.data has no column {config.columns.get(name, name)!r}, only "
+                f"{', '.join(map(str, table.columns[:30]))}. Name the right one in coupon.columns.{name}"
+            )
+    levels = pd.DataFrame({name: table[heading] for name, heading in found.items()}).dropna(axis=1, how="all")
+    notes = []
+    if config.tba.path is not None:
+        coupons, note = read_coupons(config.tba)
+        levels, notes = levels.assign(cc=coupons), [note]
+    for name in ("cc", "par10y"):
+        if name not in levels or levels[name].isna().all():
+            raise CurvezooError(f"coupon.data: none of its dates has a value of {name}")
+    if unused := [str(heading) for heading in table if heading not in [found.get(name) for name in levels]]:
+        notes.append(f"Columns not used: {', '.join(unused)}. coupon.columns maps other names.")
+    return levels[[name for name in COLUMNS if name in levels]], notes
+
+
+def _check_units(levels: pd.DataFrame) -> None:
+    if levels.empty:
+        return
+    for name, values in levels.items():
+        low, high, unit = (5, 1000, "bp a year") if name in VOLATILITIES else (-5, 30, "percent")
+        if len(wrong := values[~values.between(low, high)]):
+            raise CurvezooError(
+                f"coupon.data: {name} is {wrong.iloc[0]:g} on {wrong.index[0]:%Y-%m-%d}. "
+                f"It must be a level in {unit}, from {low} to {high}"
+            )
+    for name in ("cc", "par10y"):
+        if levels[name].abs().max() < 0.2:
+            raise CurvezooError(
+                f"coupon.data: {name} is never above 0.2. It must be in percent: 4.5, not 0.045"
+            )
+
+
+def _check_predictions(moats: pd.Series, levels: pd.Series, changes: pd.Series) -> None:
+    if moats.std() < 0.1 * changes[moats.index].std() or (moats - levels).abs().median() < 0.2:
+        raise CurvezooError(
+            "coupon.data: moats must be the predicted change in cc in bp, not a level or in percent"
+        )
