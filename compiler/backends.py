@@ -1,8 +1,12 @@
 """Chooses what carries out a training job. Numba and torch load only when one is trained."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
+from curvezoo.compiler.fused.gather import stopping
 from curvezoo.zoo.errors import CurvezooError, require
 from curvezoo.zoo.network import Backend, Dense, Network, Trained, Training
 
@@ -28,9 +32,15 @@ class _Chosen:
 
     def train(self, job: Training) -> Trained:
         job.check()
-        if resolve(self.name, job.network) == "lightning":
+        chosen = resolve(self.name, job.network)
+        check_device(chosen, self.device)
+        if chosen == "lightning":
             lightning = require("curvezoo.compiler.lightning", "lightning", "Training with Lightning")
             return lightning.train(job, self.device)
+        if self.device == "cuda":
+            from curvezoo.compiler.fused import gpu
+
+            return gpu.train(job)
         from curvezoo.compiler.fused import cpu
 
         return cpu.train(job)
@@ -41,6 +51,17 @@ def backend(name: BackendName = "auto", device: Device = "cpu") -> Backend:
     return _Chosen(name, device)
 
 
+@contextmanager
+def gpu_stopped() -> Iterator[None]:
+    """Within this, fused GPU training raises CancelledError in every thread, so a pool drains at once."""
+    stopping.set()
+    try:
+        yield
+    finally:
+        stopping.clear()
+
+
+@cache
 def check_device(name: BackendName, device: Device) -> None:
     """Raise CurvezooError if `device` is a GPU that this back end cannot use here."""
     if device == "cpu":

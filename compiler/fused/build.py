@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from curvezoo.compiler.fused import loop, vectors
 from curvezoo.compiler.fused.layout import JOB, LAYER
-from curvezoo.compiler.fused.tiles import tiled_product
+from curvezoo.compiler.fused.tiles import block_transpose, tiled_product
 
 FLUSH_DENORMALS = 0x8040
 
@@ -32,12 +32,28 @@ def _swap_mode(context: Any, mode: Any) -> Any:
     return types.int32(types.int32), emit
 
 
-def kernel_ir(lanes: int, tile: tuple[int, int], x86: bool) -> tuple[str, str]:
+def _copying_transpose(lanes: int) -> Any:
+    """`loop.transposed` for a solo kernel. It reads and writes up to `lanes` rows and columns too many."""
+    block = block_transpose(lanes)
+
+    def transposed(memory: Any, first: int, pitch: int, rows: int, columns: int, scratch: int) -> loop.Matrix:
+        across = (rows + lanes - 1) // lanes * lanes
+        for i in range(0, rows, lanes):
+            for j in range(0, columns, lanes):
+                block(memory, (scratch + j * across + i, across), (first + i * pitch + j, pitch))
+        return scratch, across, 1
+
+    return transposed
+
+
+def kernel_ir(lanes: int, tile: tuple[int, int], x86: bool, solo: bool) -> tuple[str, str]:
     """The optimised LLVM module of `loop.train` as a C function, and that function's name."""
-    # No reference counts and no exceptions: the code must run without Numba's runtime.
-    options = {"error_model": "numpy"}
+    options = {"error_model": "numpy"}  # no exceptions: the code must run without Numba's runtime
     jit = numba.njit(inline="always", **options)
-    train = loop.compiled(jit, product=tiled_product(*tile), if_less=vectors.if_less, sqrt=vectors.sqrt)
+    primitives = {"fma": vectors.fma, "if_less": vectors.if_less, "sqrt": vectors.sqrt}
+    if solo:
+        primitives["transposed"] = jit(_copying_transpose(lanes))
+    train = loop.compiled(jit, product=tiled_product(lanes, *tile), **primitives)
     swap_mode = _swap_mode if x86 else jit(lambda mode: mode)
 
     def kernel(
@@ -51,7 +67,8 @@ def kernel_ir(lanes: int, tile: tuple[int, int], x86: bool) -> tuple[str, str]:
         train(memory, job, table, numbers, rows, held, first, last)
         swap_mode(mode)
 
-    memory, numbers, rows = map(types.CPointer, (vectors.Vector(lanes), types.float32, types.int32))
+    number = types.float32 if solo else vectors.Vector(lanes)
+    memory, numbers, rows = map(types.CPointer, (number, types.float32, types.int32))
     signature = types.void(
         memory, types.voidptr, types.voidptr, numbers, rows, rows, types.int64, types.int64
     )

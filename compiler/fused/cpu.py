@@ -1,16 +1,36 @@
 """Runs the fused kernel on one core."""
 
+from math import ceil, sqrt
+
 from curvezoo.compiler.fused.layout import lay_out
-from curvezoo.compiler.fused.native import kernel
+from curvezoo.compiler.fused.native import Target, kernel
 from curvezoo.zoo.network import Trained, Training
 
+CHUNK, SOLO_CHUNK = 64, 128
 WORK_PER_CALL = 50_000_000
 """Weights times rows, about a twentieth of a second. Python sees Ctrl-C only between calls."""
 
 
 def train(job: Training) -> Trained:
-    compiled, layout = kernel(), lay_out(job)
-    memory = layout.memory(compiled.lanes)
+    target = Target.host()
+    return run(job, target, suits_solo(job, target.lanes))
+
+
+def suits_solo(job: Training, lanes: int) -> bool:
+    """Whether to train one member at a time: the same bits, and faster for wide layers or few members."""
+    members, size = job.weights.shape
+    if size * job.order.size < WORK_PER_CALL // 10:
+        return False  # too little to be worth compiling a second kernel
+    # Its measured speed against full lanes grows with the weights a unit has, and needs rows to fill vectors.
+    speed = sqrt(size / sum(layer.units for layer in job.network.layers)) / 7
+    speed *= min(1, job.batch_size / lanes, job.order.shape[1] / lanes)
+    return members < speed * ceil(members / lanes) * lanes
+
+
+def run(job: Training, target: Target, solo: bool) -> Trained:
+    compiled = kernel(target, solo)
+    layout = lay_out(job, SOLO_CHUNK, target.lanes) if solo else lay_out(job, CHUNK)
+    memory = layout.memory(1 if solo else target.lanes)
     shared = [
         a.ctypes.data for a in (layout.header, layout.layers, layout.numbers, layout.order, layout.scored)
     ]

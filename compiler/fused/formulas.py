@@ -25,13 +25,17 @@ def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
     return then if a < b else otherwise
 
 
+def fma(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    return a * b + c
+
+
 def tanh(z: Lanes) -> Lanes:
     high = if_less(LIMIT, z, LIMIT, z)  # in this order, so that NaN passes through
     x = if_less(high, -LIMIT, -LIMIT, high)
     s = x * x
-    return (
-        x * (ONE + s * (P1 + s * (P2 + s * (P3 + s * P4)))) / (ONE + s * (Q1 + s * (Q2 + s * (Q3 + s * Q4))))
-    )
+    p = fma(s, fma(s, fma(s, fma(s, P4, P3), P2), P1), ONE)
+    q = fma(s, fma(s, fma(s, fma(s, Q4, Q3), Q2), Q1), ONE)
+    return x * p / q
 
 
 def activate(activation: int, z: Lanes) -> Lanes:

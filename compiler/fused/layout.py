@@ -6,15 +6,13 @@ all that differs between members lives there. What members share is in `numbers`
 
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 from typing import cast, get_args
 
 import numpy as np
 
 from curvezoo.zoo.network import Activation, Dense, Network, Trained, Training
 from curvezoo.zoo.types import Array
-
-CHUNK = 32
-"""Rows that pass through the layers together. It sets the use of the cache, and changes no result."""
 
 LAYER = np.dtype([(name, np.int64) for name in ("inputs", "units", "activation", "matrix", "source", "sink")])
 """`matrix` counts from the first weight. `source` and `sink` are the slots of the layer's input and output,
@@ -96,12 +94,16 @@ class Layout:
         return Trained(weights, squares, counts, read(at["trace"], epochs, size) if job.trace else None)
 
 
-def lay_out(job: Training) -> Layout:
+def lay_out(job: Training, most_rows: int, margin: int = 0) -> Layout:
+    """Up to `most_rows` rows pass through the layers together: that sets the use of caches, and no result.
+
+    `margin` adds rows and columns to the scratch matrix, for code that works in whole blocks.
+    """
     (epochs, epoch_rows), rows, size = job.order.shape, len(job.x), job.weights.shape[1]
     batch_size = min(job.batch_size, epoch_rows)
     held = job.holdout is not None
-    chunk = min(CHUNK, batch_size)
-    pitch = chunk | 1  # a power of two would crowd a few of the cache's sets
+    chunk = ceil(batch_size / ceil(batch_size / most_rows))
+    pitch = chunk + (chunk % 16 == 0)  # a power of two would crowd a few of the cache's sets
     layers, slot = _layers(job.network, pitch)
     scored = np.flatnonzero(job.holdout.any(axis=1)) if job.holdout is not None else np.empty(0)
     fields = {
@@ -119,7 +121,7 @@ def lay_out(job: Training) -> Layout:
     }
     lengths = {
         "zero": 1,
-        "scratch": max(layer.units for layer in job.network.layers) * pitch,
+        "scratch": (max(layer.units for layer in job.network.layers) + margin) * (pitch + margin),
         "best": 2 * size * held,
         "score": 2 * held,
         "epoch": 1 * held,

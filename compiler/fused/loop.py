@@ -29,6 +29,11 @@ def product(memory: Array, out: Matrix, start: Matrix, a: Matrix, b: Matrix, sha
             memory[out[0] + i * out[1] + j] = total
 
 
+def transposed(memory: Array, first: int, pitch: int, rows: int, columns: int, scratch: int) -> Matrix:
+    """A matrix's transpose. Where `product` needs adjacent columns, this makes a copy in `scratch`."""
+    return first, 1, pitch
+
+
 def forward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Array) -> None:
     n, pitch, source, inputs = len(rows), job["pitch"], layers[0]["source"], layers[0]["inputs"]
     width = inputs + layers[job["depth"] - 1]["units"]
@@ -39,13 +44,12 @@ def forward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Arr
     for depth in range(job["depth"]):
         layer = layers[depth]
         terms, units, matrix, sink = layer["inputs"], layer["units"], layer["matrix"], layer["sink"]
-        bias, transposed = (matrix + terms * units, 1, 0), (matrix, 1, units)
-        product(memory, (sink, pitch, 1), bias, transposed, (layer["source"], pitch, 1), (units, n, terms))
+        bias, weights = (matrix + terms * units, 1, 0), (matrix, 1, units)
+        product(memory, (sink, pitch, 1), bias, weights, (layer["source"], pitch, 1), (units, n, terms))
         activation = layer["activation"]
         if activation != LINEAR:
-            for u in range(units):
-                for slot in range(sink + u * pitch, sink + u * pitch + n):
-                    memory[slot] = activate(activation, memory[slot])
+            for slot in range(sink, sink + units * pitch):  # one long loop beats skipping the unused rows
+                memory[slot] = activate(activation, memory[slot])
 
 
 def backward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Array, batch: int) -> None:
@@ -63,14 +67,14 @@ def backward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Ar
         layer = layers[depth]
         terms, units, source, sink = layer["inputs"], layer["units"], layer["source"], layer["sink"]
         gradient = (job["gradient"] + layer["matrix"], units, 1)
-        product(memory, gradient, gradient, (source, pitch, 1), (sink, 1, pitch), (terms + 1, units, n))
+        deltas = transposed(memory, sink, pitch, units, n, scratch)
+        product(memory, gradient, gradient, (source, pitch, 1), deltas, (terms + 1, units, n))
         if depth:
             matrix, zero = (layer["matrix"], units, 1), (job["zero"], 0, 0)
             product(memory, (scratch, pitch, 1), zero, matrix, (sink, pitch, 1), (terms, n, units))
             activation = layers[depth - 1]["activation"]
-            for u in range(terms):
-                for i in range(u * pitch, u * pitch + n):
-                    memory[source + i] = chain(activation, memory[source + i], memory[scratch + i])
+            for i in range(terms * pitch):
+                memory[source + i] = chain(activation, memory[source + i], memory[scratch + i])
 
 
 def update(memory: Array, job: Record, layers: Array) -> None:

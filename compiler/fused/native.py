@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from threading import Lock
@@ -30,10 +30,14 @@ class Target:
     features: str
 
     @classmethod
+    @cache
     def host(cls) -> "Target":
         """This processor, unless Numba's variables name another."""
         cpu = os.environ.get("NUMBA_CPU_NAME")
-        features = "" if cpu else llvm.get_host_cpu_features().flatten()
+        features = ""
+        if not cpu:
+            with suppress(RuntimeError):  # LLVM cannot list them on every system
+                features = llvm.get_host_cpu_features().flatten()
         features = os.environ.get("NUMBA_CPU_FEATURES", features)
         return cls(llvm.get_process_triple(), cpu or llvm.get_host_cpu_name(), features)
 
@@ -41,7 +45,7 @@ class Target:
     def x86(self) -> bool:
         return self.triple.startswith("x86_64")
 
-    @property
+    @cached_property
     def lanes(self) -> int:
         features = self.features.split(",")
         return 16 if "+avx512f" in features else 8 if "+avx" in features else 4
@@ -55,12 +59,12 @@ class Target:
         llvm.initialize_all_targets()
         llvm.initialize_all_asmprinters()
         target = llvm.Target.from_triple(self.triple)
-        return target.create_target_machine(self.cpu, self.features, opt=2, reloc="pic", jit=True)
+        return target.create_target_machine(self.cpu, self.features, opt=2, jit=True)
 
-    def module(self) -> llvm.ModuleRef:
+    def module(self, solo: bool) -> llvm.ModuleRef:
         from curvezoo.compiler.fused.build import kernel_ir
 
-        text, name = kernel_ir(self.lanes, self.tile, self.x86)
+        text, name = kernel_ir(self.lanes, self.tile, self.x86, solo)
         module = llvm.parse_assembly(text)
         module.get_function(name).name = ENTRY
         for value in (*module.functions, *module.global_variables):
@@ -79,44 +83,50 @@ class Target:
 class Kernel:
     run: Callable[..., None]
     """`loop.train`, given its arrays' addresses. It releases the GIL."""
-    lanes: int
     engine: llvm.ExecutionEngine
     """Owns the code."""
 
 
-def kernel() -> Kernel:
+def kernel(target: Target, solo: bool) -> Kernel:
+    """A solo kernel trains one member, with vectors along its matrices' rows. The other trains one a lane."""
     with _loading:
-        return _load()
+        return _load(target, solo)
 
 
 @cache
-def _load() -> Kernel:
-    target = Target.host()
+def _load(target: Target, solo: bool) -> Kernel:
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(_machine_code(target)))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(machine_code(target, solo)))
     engine.finalize_object()
     signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 6, ctypes.c_int64, ctypes.c_int64)
-    return Kernel(signature(engine.get_function_address(ENTRY)), target.lanes, engine)
+    return Kernel(signature(engine.get_function_address(ENTRY)), engine)
 
 
-def cache_path(target: Target) -> Path:
+def cache_path(target: Target, solo: bool) -> Path:
     """Named after all that shapes the code. Each release of Numba has its own of llvmlite."""
-    key = hashlib.sha256(repr((target, llvmlite.__version__, [s.read_bytes() for s in SOURCES])).encode())
+    key = hashlib.sha256(
+        repr((target, solo, llvmlite.__version__, [s.read_bytes() for s in SOURCES])).encode()
+    )
     folder = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("curvezoo") / "kernels"
     return Path(folder, f"fused-{key.hexdigest()[:32]}.bin")
 
 
-def _machine_code(target: Target) -> bytes:
+def stands_alone(module: llvm.ModuleRef) -> bool:
+    """Whether it runs without Numba's runtime. Debugging options such as NUMBA_BOUNDSCHECK prevent that."""
+    return all(f.name.startswith("llvm.") for f in module.functions if f.is_declaration)
+
+
+def machine_code(target: Target, solo: bool) -> bytes:
     """The file holds a checksum and then the code, since running damaged code would crash."""
-    path = cache_path(target)
+    path = cache_path(target, solo)
     with suppress(OSError):
         stored = path.read_bytes()
         if stored[:32] == hashlib.sha256(stored[32:]).digest():
             return stored[32:]
-    module = target.module()
+    module = target.module(solo)
     code = target.machine().emit_object(module)
-    if any(f.is_declaration and not f.name.startswith("llvm.") for f in module.functions):
-        return code  # it calls Numba's runtime after all, which a later process would not have loaded
+    if not stands_alone(module):
+        return code
     with suppress(OSError):  # with nowhere to write, each process compiles its own
         path.parent.mkdir(parents=True, exist_ok=True)
         with NamedTemporaryFile(dir=path.parent, delete=False) as file:

@@ -1,36 +1,39 @@
-"""The CPU's matrix product: tiles of the result stay in vector registers while their terms are summed."""
+"""The CPU's matrix product: tiles of the result stay in vector registers while their terms are summed.
+
+A vector holds one cell of many members (`_Product`), or adjacent cells of one member (`_SoloProduct`).
+Each sum runs in the same order in any tile and either way, so all give the same bits.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from itertools import product as pairs
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from curvezoo.compiler.fused.vectors import call
+from curvezoo.compiler.fused.vectors import Vector, broadcast, call
 
 INDEX = ir.IntType(64)
+Matrix: TypeAlias = Sequence[ir.Value]
 
 
-def tiled_product(height: int, width: int) -> Any:
-    """`loop.product` in tiles of at most `height` by `width`. Each sum runs in the same order in any tile."""
+def tiled_product(lanes: int, height: int, width: int) -> Any:
+    """`loop.product`, in tiles of at most `height` by `width` vectors."""
 
     @intrinsic
     def product(context: Any, memory: Any, out: Any, start: Any, a: Any, b: Any, shape: Any) -> Any:
+        writer = _Product if isinstance(memory.dtype, Vector) else _SoloProduct
+
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            flat = [
-                values[0],
-                *(part for value in values[1:] for part in cgutils.unpack_tuple(builder, value)),
-            ]
+            flat = [values[0], *(x for value in values[1:] for x in cgutils.unpack_tuple(builder, value))]
             kind = ir.FunctionType(ir.VoidType(), [value.type for value in flat])
             function = cgutils.get_or_insert_function(builder.module, kind, "product")
             if function.is_declaration:
                 function.linkage = "internal"
                 function.attributes.add("noinline")
-                _Product(function).emit(height, width)
+                writer(function, lanes).write(height, width)
             builder.call(function, flat)
 
         return types.void(memory, *[types.UniTuple(types.int64, 3)] * 5), emit
@@ -38,73 +41,152 @@ def tiled_product(height: int, width: int) -> Any:
     return product
 
 
+def block_transpose(lanes: int) -> Any:
+    """Copies a square of `lanes` by `lanes` floats, transposed. Both are (first slot, pitch)."""
+
+    @intrinsic
+    def transpose(context: Any, memory: Any, out: Any, source: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+            def lines(square: ir.Value) -> list[ir.Value]:
+                first, pitch = cgutils.unpack_tuple(builder, square)
+                slots = (builder.add(first, builder.mul(pitch, INDEX(i))) for i in range(lanes))
+                return [_as_vector(builder, builder.gep(values[0], [slot]), lanes) for slot in slots]
+
+            rows, half = [builder.load(line, align=4) for line in lines(values[2])], lanes // 2
+            zips = [_integers([at + i // 2 + i % 2 * lanes for i in range(lanes)]) for at in (0, half)]
+            for _ in range(half.bit_length()):  # log2(lanes) perfect shuffles make a transposition
+                rows = [builder.shuffle_vector(rows[i], rows[i + half], z) for i in range(half) for z in zips]
+            for row, line in zip(rows, lines(values[1]), strict=True):
+                builder.store(row, line, align=4)
+
+        return types.void(memory, *[types.UniTuple(types.int64, 2)] * 2), emit
+
+    return transpose
+
+
+def _integers(values: list[int]) -> ir.Constant:
+    return ir.VectorType(cgutils.int32_t, len(values))(values)
+
+
+def _as_vector(builder: Any, pointer: ir.Value, lanes: int) -> ir.Value:
+    return builder.bitcast(pointer, ir.VectorType(ir.FloatType(), lanes).as_pointer())
+
+
 class _Product:
     """Writes the body of the LLVM function."""
 
-    def __init__(self, function: ir.Function) -> None:
-        self.builder = ir.IRBuilder(function.append_basic_block())
+    def __init__(self, function: ir.Function, lanes: int) -> None:
+        self.builder, self.lanes = ir.IRBuilder(function.append_basic_block()), lanes
         self.memory, *rest = function.args
-        self.out, self.start, self.a, self.b, self.shape = (rest[i : i + 3] for i in range(0, 15, 3))
+        self.out, self.start, self.a, self.b, shape = (rest[i : i + 3] for i in range(0, 15, 3))
+        self.rows, self.columns, self.terms = shape
         self.out[2] = INDEX(1)
 
-    def emit(self, height: int, width: int) -> None:
-        builder, rows = self.builder, self.shape[0]
-        # Bands of nearly equal height: 6 rows as 3 + 3 keep the multipliers busier than as 5 + 1.
-        bands = builder.udiv(builder.add(rows, INDEX(height - 1)), INDEX(height))
-        low, taller = builder.udiv(rows, bands), builder.urem(rows, bands)
-        with cgutils.for_range(builder, bands) as band:
-            tall = builder.icmp_signed("<", band.index, taller)
-            i = builder.add(builder.mul(band.index, low), builder.select(tall, band.index, taller))
-            self.switch(builder.add(low, builder.zext(tall, INDEX)), height, partial(self.band, i, width))
-        builder.ret_void()
+    def write(self, height: int, width: int) -> None:
+        def band(i: ir.Value, rows: int) -> None:
+            self.split(self.columns, width, lambda j, columns: self.tile(i, j, rows, columns))
 
-    def band(self, i: ir.Value, width: int, height: int) -> None:
-        builder, columns = self.builder, self.shape[1]
-        whole, left = builder.udiv(columns, INDEX(width)), builder.urem(columns, INDEX(width))
-        with cgutils.for_range(builder, whole) as tile:
-            self.tile(i, builder.mul(tile.index, INDEX(width)), height, width)
-        self.switch(left, width - 1, partial(self.tile, i, builder.sub(columns, left), height))
+        self.split(self.rows, height, band)
+        self.builder.ret_void()
+
+    def split(self, length: ir.Value, most: int, part: Callable[[ir.Value, int], None]) -> None:
+        """Cover `length` with calls of `part(first, size)`, specialised for each size up to `most`.
+
+        The sizes are nearly equal, because 3 + 3 keeps the multipliers busier than 5 + 1.
+        """
+        builder = self.builder
+        count = builder.udiv(builder.add(length, INDEX(most - 1)), INDEX(most))
+        small, extra = builder.udiv(length, count), builder.urem(length, count)
+        with cgutils.for_range(builder, count) as loop:
+            larger = builder.icmp_signed("<", loop.index, extra)
+            first = builder.add(builder.mul(loop.index, small), builder.select(larger, loop.index, extra))
+            after = builder.append_basic_block()
+            switch = builder.switch(builder.add(small, builder.zext(larger, INDEX)), after)
+            for size in range(1, most + 1):
+                builder.position_at_end(builder.append_basic_block())
+                switch.add_case(INDEX(size), builder.block)
+                part(first, size)
+                builder.branch(after)
+            builder.position_at_end(after)
 
     def tile(self, i: ir.Value, j: ir.Value, height: int, width: int) -> None:
         builder = self.builder
         rows = [builder.add(i, INDEX(r)) for r in range(height)]
         columns = [builder.add(j, INDEX(c)) for c in range(width)]
-        cells = list(pairs(range(height), range(width)))
-        first = [builder.load(self.at(self.start, rows[r], columns[c])) for r, c in cells]
+        first = [self.initial(*cell) for cell in pairs(rows, columns)]
         before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
         builder.branch(loop)
 
         builder.position_at_end(loop)
         k, *sums = (builder.phi(value.type) for value in (INDEX(0), *first))
-        b = [builder.load(self.at(self.b, k, column)) for column in columns]
+        b = [self.right(k, column) for column in columns]
         totals = []
         for r, row in enumerate(rows):
-            a = builder.load(self.at(self.a, row, k))
+            a = self.left(row, k)
             totals += [call(builder, "fmuladd", a, b[c], sums[r * width + c]) for c in range(width)]
         following = builder.add(k, INDEX(1))
         for phi, initial, later in zip((k, *sums), (INDEX(0), *first), (following, *totals), strict=True):
             phi.add_incoming(initial, before)
             phi.add_incoming(later, loop)
-        again = builder.cbranch(builder.icmp_signed("<", following, self.shape[2]), loop, after)
+        builder.cbranch(builder.icmp_signed("<", following, self.terms), loop, after)
 
         builder.position_at_end(after)
-        for (r, c), total in zip(cells, totals, strict=True):
-            builder.store(total, self.at(self.out, rows[r], columns[c]))
+        for (row, column), total in zip(pairs(rows, columns), totals, strict=True):
+            self.store(row, column, total, column is columns[-1])
 
-    def at(self, matrix: Sequence[ir.Value], row: ir.Value, column: ir.Value) -> ir.Value:
+    def at(self, matrix: Matrix, row: ir.Value, column: ir.Value) -> ir.Value:
         builder = self.builder
         pointer = builder.gep(self.memory, [builder.add(matrix[0], builder.mul(row, matrix[1]))])
         return builder.gep(pointer, [builder.mul(column, matrix[2])])
 
-    def switch(self, value: ir.Value, most: int, case: Callable[[int], None]) -> None:
-        """Run `case(value)`, specialised for each value from 1 to `most`."""
-        builder = self.builder
-        after = builder.append_basic_block()
-        switch = builder.switch(value, after)
-        for n in range(1, most + 1):
-            block = builder.append_basic_block()
-            switch.add_case(INDEX(n), block)
-            builder.position_at_end(block)
-            case(n)
-            builder.branch(after)
-        builder.position_at_end(after)
+    def initial(self, row: ir.Value, column: ir.Value) -> ir.Value:
+        return self.builder.load(self.at(self.start, row, column))
+
+    def left(self, row: ir.Value, k: ir.Value) -> ir.Value:
+        return self.builder.load(self.at(self.a, row, k))
+
+    def right(self, k: ir.Value, column: ir.Value) -> ir.Value:
+        return self.builder.load(self.at(self.b, k, column))
+
+    def store(self, row: ir.Value, column: ir.Value, total: ir.Value, last: bool) -> None:
+        self.builder.store(total, self.at(self.out, row, column))
+
+
+class _SoloProduct(_Product):
+    """A column here is a vector of adjacent ones. The last reads past the matrix, but writes only in it."""
+
+    def __init__(self, function: ir.Function, lanes: int) -> None:
+        super().__init__(function, lanes)
+        builder, self.cells = self.builder, self.columns
+        self.columns = builder.udiv(builder.add(self.cells, INDEX(lanes - 1)), INDEX(lanes))
+        self.repeated = builder.icmp_signed("==", self.start[2], INDEX(0))
+        self.start[2] = builder.mul(self.start[2], INDEX(lanes))
+        self.out[2] = self.b[2] = INDEX(lanes)
+
+    def load(self, pointer: ir.Value) -> ir.Value:
+        return self.builder.load(_as_vector(self.builder, pointer, self.lanes), align=4)
+
+    def initial(self, row: ir.Value, column: ir.Value) -> ir.Value:
+        one = broadcast(self.builder, super().initial(row, INDEX(0)), self.lanes)
+        return self.builder.select(self.repeated, one, self.load(self.at(self.start, row, column)))
+
+    def left(self, row: ir.Value, k: ir.Value) -> ir.Value:
+        return broadcast(self.builder, super().left(row, k), self.lanes)
+
+    def right(self, k: ir.Value, column: ir.Value) -> ir.Value:
+        return self.load(self.at(self.b, k, column))
+
+    def store(self, row: ir.Value, column: ir.Value, total: ir.Value, last: bool) -> None:
+        builder, lanes = self.builder, self.lanes
+        pointer = _as_vector(builder, self.at(self.out, row, column), lanes)
+        if last:
+            left = builder.trunc(builder.sub(self.cells, builder.mul(column, INDEX(lanes))), cgutils.int32_t)
+            inside = builder.icmp_signed("<", _integers(list(range(lanes))), broadcast(builder, left, lanes))
+            arguments = [total, pointer, cgutils.int32_t(4), inside]
+            kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+            builder.call(
+                cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.store.v{lanes}f32.p0"),
+                arguments,
+            )
+        else:
+            builder.store(total, pointer, align=4)

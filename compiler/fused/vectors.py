@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.extending import intrinsic, lower_cast, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model, type_callable
 
 
 class Vector(types.Type):
@@ -31,44 +31,56 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(ir.FloatType(), vector.lanes))
 
 
-@lower_cast(types.Float, Vector)
-def _broadcast(context: Any, builder: Any, scalar: types.Float, vector: Vector, value: ir.Value) -> ir.Value:
-    empty = context.get_value_type(vector)(ir.Undefined)
+def broadcast(builder: Any, value: ir.Value, lanes: int) -> ir.Value:
+    empty = ir.VectorType(value.type, lanes)(ir.Undefined)
     first = builder.insert_element(empty, value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, vector.lanes)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(cgutils.int32_t, lanes)(None))
+
+
+@lower_cast(types.float32, Vector)
+def _fill(context: Any, builder: Any, scalar: types.Float, vector: Vector, value: ir.Value) -> ir.Value:
+    return broadcast(builder, value, vector.lanes)
 
 
 def _lanewise(arguments: tuple[types.Type, ...], emit: Callable[..., ir.Value]) -> tuple[Any, Any]:
-    """An intrinsic's signature and code, with every argument broadcast to a vector."""
-    vector = next(argument for argument in arguments if isinstance(argument, Vector))
-    return vector(*[vector] * len(arguments)), lambda _, builder, __, values: emit(builder, *values)
+    """An intrinsic's signature and code. If one argument is a vector, all are broadcast."""
+    kind = next((argument for argument in arguments if isinstance(argument, Vector)), types.float32)
+    return kind(*[kind] * len(arguments)), lambda _, builder, __, values: emit(builder, *values)
 
 
-def call(builder: Any, name: str, *vectors: ir.Value) -> ir.Value:
-    """Call the LLVM intrinsic `name` on vectors."""
-    vector = vectors[0].type
-    signature = ir.FunctionType(vector, [vector] * len(vectors))
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{vector.count}f32")
-    return builder.call(function, vectors)
+def call(builder: Any, name: str, *values: ir.Value) -> ir.Value:
+    """Call the LLVM intrinsic `name` on float32s, or on vectors of them."""
+    kind = values[0].type
+    name = f"llvm.{name}.v{kind.count}f32" if isinstance(kind, ir.VectorType) else f"llvm.{name}.f32"
+    signature = ir.FunctionType(kind, [kind] * len(values))
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 
 
 def _define(operation: Any, instruction: str) -> None:
-    @intrinsic
-    def apply(context: Any, a: Any, b: Any) -> Any:
-        # "contract" allows fused multiply-adds, and no reordering.
-        return _lanewise(
-            (a, b), lambda builder, x, y: getattr(builder, instruction)(x, y, flags=["contract"])
-        )
+    @type_callable(operation)
+    def typer(context: Any) -> Any:
+        return lambda a, b: next((kind for kind in (a, b) if isinstance(kind, Vector)), None)
 
-    @overload(operation)
-    def choose(a, b):  # type: ignore[no-untyped-def]  # Numba wants the signature of the lambda
-        return (lambda a, b: apply(a, b)) if isinstance(a, Vector) or isinstance(b, Vector) else None
+    @lower_builtin(operation, Vector, Vector)
+    @lower_builtin(operation, Vector, types.float32)
+    @lower_builtin(operation, types.float32, Vector)
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
+        pairs = zip(values, signature.args, strict=True)
+        return getattr(builder, instruction)(
+            *(context.cast(builder, *p, signature.return_type) for p in pairs)
+        )
 
 
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
+
+
+@intrinsic
+def fma(context: Any, a: Any, b: Any, c: Any) -> Any:
+    """The only rounding that is ever skipped, so that a result does not depend on the optimiser's choices."""
+    return _lanewise((a, b, c), lambda builder, *values: call(builder, "fmuladd", *values))
 
 
 @intrinsic

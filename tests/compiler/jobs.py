@@ -28,7 +28,7 @@ def make_job(
 
 def gradient(job, weights, rows):
     """(members, size), by central differences of the NumPy forward pass."""
-    members, size = weights.shape
+    size = weights.shape[1]
     factors = np.ones((len(job.x), 1)) if job.row_weights is None else job.row_weights
     nudges = 1e-7 * np.stack([np.eye(size), -np.eye(size)])[:, :, None]
     errors = job.network.forward(weights + nudges, job.x[rows]) - job.y[rows]

@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from curvezoo.compiler.fused import cpu, formulas, loop
+from curvezoo.compiler.fused.layout import lay_out
+from curvezoo.compiler.fused.native import Target
+from tests.compiler.jobs import JOBS, assert_close, assert_same, folds, make_job, reference
+
+
+def test_tanh_is_accurate_to_float32():
+    z = np.concatenate(
+        [np.linspace(-12, 12, 4000), np.geomspace(1e-20, 1e30, 500), [np.inf, -np.inf, np.nan]]
+    )
+    np.testing.assert_allclose(
+        [formulas.tanh(value) for value in z.astype(np.float32)], np.tanh(z), rtol=5e-7
+    )
+
+
+def test_the_loop_in_plain_python_stays_within_its_arrays():
+    job = make_job((2, 3, 2), members=1, rows=11, batch_size=7, holdout=folds(11, 1), trace=True)
+    layout = lay_out(job, 3)
+    memory, shared = layout.memory(1), (layout.layers, layout.numbers, layout.order, layout.scored)
+    loop.train(memory[0, :, 0], layout.header[0], *shared, 0, layout.steps)
+    assert_close(layout.result(memory), reference(job))
+
+
+def random_job(seed):
+    rng = np.random.default_rng(seed)
+    widths = rng.integers(1, rng.choice([8, 90]), size=rng.integers(2, 6)).tolist()
+    members, rows, batch_size = rng.integers(1, [20, 300, 200]).tolist()
+    activation = ("tanh", "sigmoid", "relu", "linear")[seed % 4]
+    held = {"holdout": folds(rows, members), "row_weights": 1 - folds(rows, members)} if seed % 3 else {}
+    return make_job(
+        widths, activation, members, rows, 2, batch_size, seed, weight_decay=0.1, trace=True, **held
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_solo_kernel_gives_the_same_bits(seed):
+    job = random_job(seed)
+    assert_same(cpu.run(job, Target.host(), solo=True), cpu.run(job, Target.host(), solo=False))
+
+
+def test_only_long_jobs_that_waste_lanes_or_cache_go_solo():
+    def solo(widths, members, epochs=200, batch_size=50):
+        return cpu.suits_solo(make_job(widths, "tanh", members, 1400, epochs, batch_size), lanes=16)
+
+    assert solo((5, 128, 128, 7), 16) and solo((5, 10, 10, 7), 1)
+    assert not (
+        solo((5, 10, 10, 7), 16) or solo((5, 10, 10, 7), 1, epochs=1) or solo((5, 80, 1), 1, batch_size=1)
+    )
+
+
+@pytest.mark.parametrize("member", [0, 5, 17])
+def test_a_member_alone_gives_the_bits_that_it_gives_among_others(member):
+    job, one = JOBS["folds"], slice(member, member + 1)
+    among = cpu.train(job)
+    alone = cpu.train(
+        replace(
+            job, weights=job.weights[one], holdout=job.holdout[:, one], row_weights=job.row_weights[:, one]
+        )
+    )
+    assert_same(
+        alone, type(among)(among.weights[one], among.squares[one], among.epochs[one], among.trace[:, one])
+    )
+
+
+def test_cutting_the_work_into_calls_and_chunks_changes_nothing(monkeypatch):
+    whole = cpu.run(JOBS["folds"], Target.host(), solo=False)
+    monkeypatch.setattr(cpu, "WORK_PER_CALL", 1)
+    monkeypatch.setattr(cpu, "CHUNK", 3)
+    assert_same(cpu.run(JOBS["folds"], Target.host(), solo=False), whole)
+
+
+@pytest.mark.skipif(not Target.host().x86, reason="only x86 is slow on denormals")
+def test_denormals_are_flushed_in_the_kernel_and_nowhere_else():
+    job = make_job(epochs=200, row_weights=np.zeros((47, 1)), squares=np.ones((3, 57)))
+    assert not cpu.train(job).squares.any()
+    assert np.float32(1e-38) / np.float32(100) > 0
