@@ -76,17 +76,21 @@ class Walk:
         """`forecast`, and perhaps `fitted`, over consecutive blocks, for `entry`'s spec or one inside it."""
         today = self.curves.rates[blocks[0].refit : blocks[-1].stop]
         if spec.combiner:
-            records = [self.record(entry, model, blocks) for model in spec.models.values()]
-            members = np.stack([record["forecast"] for record in records], axis=1)
-            errors = self._matured(members, today)
-            curves = {"forecast": spec.combiner.combine(members, errors, self.curves.per_year)}
-            if any("fitted" in record for record in records):
-                fitted = np.stack([record.get("fitted", today) for record in records], axis=1)
-                curves["fitted"] = spec.combiner.combine(fitted, errors, self.curves.per_year)
+            stacks, errors = self.members(entry, spec, blocks)
+            per_year = self.curves.per_year
+            curves = {name: spec.combiner.combine(stack, errors, per_year) for name, stack in stacks.items()}
         else:
             states = [self._state(self.tasks[entry.name, id(spec), block].key) for block in blocks]
             curves = {name: np.concatenate([state[name] for state in states]) for name in states[0]}
         return {name: curve + spec.shrink * (today - curve) for name, curve in curves.items()}
+
+    def members(self, entry: Entry, spec: Spec, blocks: list[Block]) -> tuple[State, Array]:
+        """What a combiner is given: its models' records and their errors, each (rows, models, tenors)."""
+        today = self.curves.rates[blocks[0].refit : blocks[-1].stop]
+        records = [self.record(entry, model, blocks) for model in spec.models.values()]
+        names = dict.fromkeys(name for record in records for name in record)
+        stacks = {name: np.stack([record.get(name, today) for record in records], axis=1) for name in names}
+        return stacks, self._matured(stacks["forecast"], today)
 
     def _block(self, block: Block) -> list[State]:
         """Each entry's curves and intervals. They rest on the block's record alone, whatever else ran."""
