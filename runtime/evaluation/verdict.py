@@ -82,12 +82,17 @@ def judge(
             "This run did not choose the model on validation: if you picked it for its scores in this "
             "period, they flatter it."
         )
+        if len(field.entries) > 2:
+            sentences.append(f"With no validation period to choose on, {entry.name} is just the first entry.")
         if level < LEVEL:
             sentences.append(
                 f"It is the best of {entry.trials} tried on validation, so a test needs p < {level:.2g}."
             )
     if simulated:
         sentences.append("The market is simulated, so none of this is evidence about real bonds.")
+
+    if label in ("no skill", "accuracy only") and entry.model != RANDOM_WALK:
+        sentences[0] += " That gives no reason to leave the benchmark."
 
     facts = {"beats_random_walk": accurate, "times_duration": timely, "level": level, **scores}
     facts["beats_benchmark"] = label != "untested" and scores["ir_p"] < level
@@ -130,6 +135,8 @@ def _earnings(field: Field, scores: Mapping[str, Any], timely: bool) -> Iterator
     yield f"{tilt} and timing {scores['timing_return']:+.2f}%, with a timing IR of {timing}."
     if not timely and scores["timing_ir_low"] > 0:
         yield "That interval flatters bets that yields will revert; the p-value allows for them."
+    if timely and not field.rule.assets.delay:
+        yield "It traded at the very close that it saw, so noise in that day's quotes can pass for timing."
     if field.rule.strategy.carry or field.rule.strategy.trend:
         yield "The strategy adds carry or trend to the forecast, so not all of this is the model's doing."
     if field.rule.strategy.maturity > field.rule.assets.curves.years[-1] + 1e-9:
@@ -145,11 +152,12 @@ def _choice(selection: Mapping[str, Any]) -> Iterator[str]:
     if selection["recommended"]["model"] == RANDOM_WALK:
         yield f"{first}, but its timing made no money there after costs."
     elif deflation["p"] is None:
-        yield f"{first}, and is recommended."
+        yield f"{first}, which makes it the recommendation."
     else:
         yield (
-            f"{first}, and is recommended. Its timing IR there was {deflation['ir']:.2f}, where luck alone "
-            f"would give the best of {deflation['tried']} tried about {deflation['expected_by_luck']:.2f}."
+            f"{first}, which makes it the recommendation. Its timing IR there was {deflation['ir']:.2f}, "
+            f"where luck alone would give the best of {deflation['tried']} tried about "
+            f"{deflation['expected_by_luck']:.2f}."
         )
     if rival := selection["passed_over"]:
         yield (

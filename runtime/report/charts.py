@@ -94,6 +94,8 @@ def chart(
         "xaxis": {"type": kinds[0], "title": {"text": _text(x)}},
         "yaxis": {"type": kinds[1], "title": {"text": _text(y)}},
     }
+    if kinds[0] == "date":
+        own["xaxis"]["nticks"] = 7
     if kinds[1] == "category":
         own["yaxis"]["autorange"] = "reversed"
     if level is not None:

@@ -127,7 +127,7 @@ def strategy(focus: Focus) -> list[Markup]:
             points(dates[call < 0], par[call < 0], "Wrong")
             | {"marker": {"color": RED, "size": 5, "symbol": "x"}},
             y="Percent",
-            note="A call is right if duration was above the benchmark's as the yield fell, or below as it rose.",
+            note="Right: longer than the benchmark as the yield fell, or shorter as it rose.",
             layout=span | {"hovermode": "closest"},
         ),
         table(by_phase, pick(*by_phase), caption="Strategy by phase"),

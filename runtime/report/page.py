@@ -42,7 +42,7 @@ def page(
     about = [
         bullets(dict.fromkeys([*notes, *(market.notes if market else ())])),
         details("Inputs and their SHA-256", pairs(market.inputs)) if market and market.inputs else None,
-        details("Settings", pairs(dict(_flatten(settings)))) if settings else None,
+        details("Settings that have a value", pairs(dict(_groups(settings)))) if settings else None,
     ]
     filled = [(s.title, [b for b in s.blocks if b]) for s in [*sections, Section("Data and settings", about)]]
     # Only the browser runs plotly: importing its Python half would cost more than the whole report.
@@ -108,11 +108,16 @@ def _static(name: str) -> str:
     return (files(__package__) / "static" / name).read_text(encoding="utf-8")
 
 
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _groups(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """A line for each group of settings, or for each item of a group of groups, such as `models`."""
     for key, value in settings.items():
-        if isinstance(value, Mapping) and value:
-            yield from _flatten(value, f"{prefix}{key}.")
-        elif isinstance(value, list | tuple):
-            yield f"{prefix}{key}", f"[{', '.join(map(str, value))}]"
-        else:
-            yield f"{prefix}{key}", "null" if value is None else str(value)
+        if isinstance(value, Mapping) and all(isinstance(item, Mapping) for item in value.values()):
+            yield from ((f"{key}.{name}", _inline(item)) for name, item in value.items())
+        elif value is not None:
+            yield key, _inline(value)
+
+
+def _inline(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{k}: {_inline(item)}" for k, item in value.items() if item is not None) + "}"
+    return f"[{', '.join(map(_inline, value))}]" if isinstance(value, list | tuple) else str(value)

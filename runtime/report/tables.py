@@ -7,6 +7,9 @@ from html import escape
 import pandas as pd
 from markupsafe import Markup
 
+LONG_TEXT = 26
+"""A cell with more characters than this may wrap."""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -59,4 +62,5 @@ def _cell(value: object, column: Column, numeric: bool) -> str:
         return '<td data-missing="">–</td>' if numeric else '<td class="text" data-missing="">–</td>'
     if numeric:
         return f'<td data-value="{value:.10g}">{value:{column.format}}</td>'.replace("inf<", "∞<")
-    return f'<td class="text">{escape(str(value))}</td>'
+    kind = "text long" if len(str(value)) > LONG_TEXT else "text"
+    return f'<td class="{kind}">{escape(str(value))}</td>'

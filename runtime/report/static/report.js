@@ -2,7 +2,7 @@
 
 const axis = {
   automargin: true, gridcolor: "#edf0f3", linecolor: "#c9cfd6", zeroline: false,
-  title: { standoff: 6 },
+  title: { standoff: 6, font: { size: 12 } },
 };
 const template = {
   layout: {
@@ -20,8 +20,9 @@ const template = {
 // Draws the charts that are on show, and fits those already drawn to their width.
 function draw() {
   for (const plot of document.querySelectorAll(".chart > .drawing")) {
-    if (plot.closest("details:not([open])")) continue;
     const width = plot.clientWidth;
+    // plotly.js fails on a chart with no room, as in a hidden frame.
+    if (width < 100 || plot.closest("details:not([open])")) continue;
     if (!plot.layout) {
       const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
       Plotly.newPlot(plot, data, { ...layout, template, width }, { displayModeBar: false });

@@ -34,6 +34,7 @@ def test_a_planted_signal_is_recommended_and_found():
     assert [finalist["rank"] for finalist in result.selection["finalists"]] == [1, 2, 3]
     assert (result.verdict.label, result.verdict.period) == ("skill", "test")
     assert "look-ahead" in str(result.verdict)
+    assert "the very close" in str(result.verdict)
 
 
 @pytest.mark.parametrize("horizon", [1, 4])
