@@ -1,6 +1,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from curvezoo.runtime import output
 from curvezoo.runtime.coupon.config import CouponConfig
 from curvezoo.runtime.coupon.fitting import Fitter
 from curvezoo.runtime.coupon.market import CouponMarket, load
-from curvezoo.runtime.coupon.regression import Regression
+from curvezoo.runtime.coupon.regression import Regression, held_out
 from curvezoo.runtime.coupon.result import CouponResult
 from curvezoo.runtime.coupon.scenarios import Scenarios
 from curvezoo.runtime.coupon.scores import score, verdict
@@ -59,7 +60,7 @@ def coupon(settings: Settings) -> CouponResult:
         predictions["moats"] = market.moats
     scores, scenarios = score(predictions), Scenarios(config, market.levels.tail(1), regressions)
 
-    facts = {
+    facts: dict[str, Any] = {
         "simulated": market.origin == "simulated",
         "data": market.origin,
         "data_until": f"{market.levels.index[-1]:%Y-%m-%d}",
@@ -103,9 +104,9 @@ def _development(market: CouponMarket, config: CouponConfig) -> pd.DataFrame:
     split, folds = int(config.development * count + 1e-9), config.network.folds
     if split < FEWEST_DAYS * folds or count - split < FEWEST_DAYS:
         raise CurvezooError(
-            f"The coupon study needs {FEWEST_DAYS * folds} daily changes for development and {FEWEST_DAYS} for "
-            f"the test, and has {split} and {count - split}. Give it more days, or change coupon.development. "
-            + " ".join(market.notes)
+            f"The coupon study needs {FEWEST_DAYS * folds} daily changes for development and {FEWEST_DAYS} "
+            f"for the test, and has {split} and {count - split}. Give it more days, or change "
+            f"coupon.development. {' '.join(market.notes)}"
         )
     if absent := [name for name in config.network.features or () if name not in market.features]:
         raise CurvezooError(
@@ -113,8 +114,8 @@ def _development(market: CouponMarket, config: CouponConfig) -> pd.DataFrame:
             f"{', '.join(market.features)}. Name others, or set it to null to have them chosen"
         )
     development = market.changes[:split]
-    for part in np.array_split(np.arange(split), folds):
-        if not (days := development["cc"].iloc[part]).any():
+    for held in held_out(split, folds).T:
+        if not (days := development["cc"][held]).any():
             raise CurvezooError(
                 f"coupon.data: cc never moves from {days.index[0]:%Y-%m-%d} to {days.index[-1]:%Y-%m-%d}, "
                 "a whole fold. Leave those days out"

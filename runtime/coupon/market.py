@@ -1,6 +1,5 @@
 """The study's daily levels, from a file, FRED or a simulation, and their changes."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -11,8 +10,9 @@ import pandas as pd
 from curvezoo.runtime.coupon.config import COLUMNS, FEATURES, VOLATILITIES, CouponConfig
 from curvezoo.runtime.coupon.simulate import simulate
 from curvezoo.runtime.coupon.tba import read_coupons
+from curvezoo.runtime.data.grid import digest
 from curvezoo.runtime.data.sources import fred
-from curvezoo.runtime.data.table import read_table
+from curvezoo.runtime.data.table import Table, listing
 from curvezoo.zoo.errors import CurvezooError
 
 Origin = Literal["simulated", "stand-ins", "file"]
@@ -35,7 +35,7 @@ class CouponMarket:
     """The user's own predictions of `changes["cc"]`, with gaps."""
     notes: tuple[str, ...]
     inputs: dict[str, str]
-    """The SHA-256 of the numbers read."""
+    """The SHA-256 of each input, by name."""
 
     @property
     def features(self) -> list[str]:
@@ -63,9 +63,7 @@ def load(
         ]
     else:
         origin, table = "simulated", simulate(config.simulation, seed)
-        notes = [
-            f"Simulated market, with a {config.simulation.effect} volatility effect: these are not real rates."
-        ]
+        notes = [f"Simulated market, with a {config.simulation.effect} volatility effect. No rate is real."]
 
     table = table.loc[start and pd.Timestamp(start) : end and pd.Timestamp(end)].dropna(how="all")
     known = table.drop(columns="moats", errors="ignore")
@@ -78,8 +76,8 @@ def load(
         notes.append(f"{skipped} changes span more than {LONGEST_GAP.days} days and are left out.")
     if not set(VOLATILITIES) & set(levels):
         notes.append(
-            "The data has no volatilities, so nothing here says how they move the coupon. The option-adjusted "
-            f"model holds volatility at {config.option_adjusted.volatility:g} bp a year."
+            "The data has no volatilities, so nothing here says how they move the coupon. The "
+            f"option-adjusted model holds volatility at {config.option_adjusted.volatility:g} bp a year."
         )
     _check_units(levels)
     changes, moats = in_bp(levels.diff())[daily], None
@@ -87,23 +85,37 @@ def load(
         # After a day that is left out, the user's prediction and our change start from different days.
         moats = table["moats"].where(known.notna().all(axis=1).shift(fill_value=False)).reindex(changes.index)
         _check_predictions(moats.dropna(), levels["cc"], changes["cc"])
-    inputs = {origin: hashlib.sha256(table.to_csv(lineterminator="\n").encode()).hexdigest()}
+    files = (
+        {"coupon.data": config.data, "coupon.tba.path": config.tba.path}
+        if origin == "file"
+        else {origin: table}
+    )
+    inputs = {name: digest(source) for name, source in files.items() if source is not None}
     return CouponMarket(origin, levels, changes, moats, tuple(notes), inputs)
 
 
 def _read(config: CouponConfig) -> tuple[pd.DataFrame, list[str]]:
     assert config.data is not None
-    table = read_table(config.data, config.reading, key="coupon.data", reading_key="coupon.reading")
-    headings = {str(heading).strip().lower(): heading for heading in table}
+    table = Table(
+        config.data,
+        config.reading,
+        "coupon.data",
+        "coupon.reading",
+        prefer=lambda name: name.lower() in COLUMNS,
+    )
+    headings = {heading.lower(): heading for heading in table.names}
     wanted = {name: config.columns.get(name, name).strip().lower() for name in COLUMNS}
     found = {name: headings[heading] for name, heading in wanted.items() if heading in headings}
     for name in ["par10y", *config.columns, *(["cc"] if config.tba.path is None else [])]:
         if name not in found:
             raise CurvezooError(
                 f"coupon.data has no column {config.columns.get(name, name)!r}, only "
-                f"{', '.join(map(str, table.columns[:30]))}. Name the right one in coupon.columns.{name}"
+                f"{listing(table.names)}. Name the right one in coupon.columns.{name}"
             )
-    levels = pd.DataFrame({name: table[heading] for name, heading in found.items()}).dropna(axis=1, how="all")
+    values = table.frame(list(dict.fromkeys(found.values())), thousands=False)
+    levels = pd.DataFrame({name: values[heading] for name, heading in found.items()}).dropna(
+        axis=1, how="all"
+    )
     notes = []
     if config.tba.path is not None:
         coupons, note = read_coupons(config.tba)
@@ -111,8 +123,8 @@ def _read(config: CouponConfig) -> tuple[pd.DataFrame, list[str]]:
     for name in ("cc", "par10y"):
         if name not in levels or levels[name].isna().all():
             raise CurvezooError(f"coupon.data: none of its dates has a value of {name}")
-    if unused := [str(heading) for heading in table if heading not in [found.get(name) for name in levels]]:
-        notes.append(f"Columns not used: {', '.join(unused)}. coupon.columns maps other names.")
+    if unused := [heading for heading in table.names if heading not in [found.get(name) for name in levels]]:
+        notes.append(f"Columns not used: {listing(unused)}. coupon.columns maps other names.")
     return levels[[name for name in COLUMNS if name in levels]], notes
 
 
@@ -120,14 +132,14 @@ def _check_units(levels: pd.DataFrame) -> None:
     if levels.empty:
         return
     for name, values in levels.items():
-        low, high, unit = (5, 1000, "bp a year") if name in VOLATILITIES else (-5, 30, "percent")
+        low, high, unit = (10, 1000, "bp a year") if name in VOLATILITIES else (-5, 30, "percent")
         if len(wrong := values[~values.between(low, high)]):
             raise CurvezooError(
                 f"coupon.data: {name} is {wrong.iloc[0]:g} on {wrong.index[0]:%Y-%m-%d}. "
                 f"It must be a level in {unit}, from {low} to {high}"
             )
-    for name in ("cc", "par10y"):
-        if levels[name].abs().max() < 0.2:
+        # A short rate can stay near zero for years, but it still moves more than one in decimals does.
+        if values.abs().max() < 0.2 and (name in ("cc", "par10y") or 0 < values.diff().std() < 0.001):
             raise CurvezooError(
                 f"coupon.data: {name} is never above 0.2. It must be in percent: 4.5, not 0.045"
             )

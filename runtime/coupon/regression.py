@@ -43,7 +43,7 @@ class Regression:
 
 def fit_network(x: Array, y: Array, hidden: int, config: NetworkConfig, context: Context) -> State:
     """One network a fold, side by side: each learns from the other folds, and stops at its own best epoch."""
-    held = folds(len(x), config.folds)
+    held = held_out(len(x), config.folds)
     state = {"x_scaler": scaler(x), "y_scaler": scaler(y[:, None])}
     trained = train(
         config,
@@ -61,13 +61,13 @@ def fit_network(x: Array, y: Array, hidden: int, config: NetworkConfig, context:
 
 def fit_linear(x: Array, y: Array, config: NetworkConfig) -> State:
     """Least squares on all the days, scored on the same folds as the network."""
-    held, design = folds(len(x), config.folds), np.column_stack([x, np.ones(len(x))])
+    held, design = held_out(len(x), config.folds), np.column_stack([x, np.ones(len(x))])
     by_fold = np.array([design @ np.linalg.lstsq(design[~out], y[~out])[0] for out in held.T])
     *slopes, intercept = np.linalg.lstsq(design, y)[0]
     return {"slopes": np.array(slopes), "intercept": np.array(intercept)} | _record(x, y, by_fold, held)
 
 
-def folds(rows: int, count: int) -> Array:
+def held_out(rows: int, count: int) -> Array:
     """(rows, count): whether each fold holds the row out."""
     return (np.arange(rows) * count // rows)[:, None] == np.arange(count)
 

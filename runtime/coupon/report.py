@@ -68,7 +68,7 @@ def _scores(result: CouponResult) -> list[Markup | None]:
         (
             "development",
             SCORES,
-            "The network and the linear model were fitted to these days, which flatters them.",
+            "The regressions were fitted to these days, which flatters them.",
         ),
     ]:
         dates = result.predictions.loc[result.predictions["sample"] == sample, "date"]
@@ -77,8 +77,8 @@ def _scores(result: CouponResult) -> list[Markup | None]:
             caption += f" The simulation's own rule has an MSD of {floor[sample]:.2f}."
         blocks.append(table(scores[scores["sample"] == sample], columns, caption=caption))
     about = (
-        "The option-adjusted model values a prepayable mortgage on a short-rate lattice, at the spread that fits "
-        "the day before. It is an open model with assumed prepayment speeds, and is not MOATS."
+        "The option-adjusted model values a prepayable mortgage on a short-rate lattice, at the spread that "
+        "fits the day before. It is an open model with assumed prepayment speeds, and is not MOATS."
     )
     return [*blocks, paragraph(about)]
 
@@ -95,7 +95,7 @@ def _choice(result: CouponResult) -> list[Markup | None]:
         line(sizes["hidden"], sizes[part], part.capitalize(), color) | {"mode": "lines+markers"}
         for part, color in (("training", GREY), ("validation", BLUE))
     ]
-    note = "With the network's features, averaged over the folds. The dotted line is the linear model's validation."
+    note = "With the chosen features, averaged over the folds. Dotted: the linear model's validation."
     return [
         pairs(
             {
@@ -173,8 +173,8 @@ def _shocks(result: CouponResult) -> list[Markup | None]:
         "outside": Column("Training range")
     }
     about = (
-        "Each shock is one move from the last day. A tanh network levels off beyond the moves that it learned "
-        "from, so do not rely on it where a shock is flagged as outside that range."
+        "Each shock is one move from the last day. A tanh network levels off beyond the moves that it "
+        "learned from, so do not rely on it where a shock is flagged as outside that range."
     )
     flagged = shocks.assign(outside=np.where(shocks["outside"], "outside", "inside"))
     return [paragraph(about), grid(*charts), table(flagged, columns, marked=list(shocks["outside"]))]

@@ -42,11 +42,16 @@ class CouponResult:
     def __repr__(self) -> str:
         return "\n".join([self.verdict, *self.manifest["notes"]])
 
-    def project(self, paths: Mapping[str, ArrayLike] | ArrayLike, model: str = "network") -> Projection:
+    def project(
+        self, paths: Mapping[str, ArrayLike] | ArrayLike, model: str = "network", drift: bool = False
+    ) -> Projection:
         """The coupon along paths of levels that follow the data's last day.
 
-        `paths` maps inputs to (paths, steps) arrays, and an input that is left out stays where it was.
-        Or it is one (paths, steps, inputs) array, in the order of `market.features`. The network and the
-        linear model take each step for a day's move, and add up their changes.
+        `paths` maps inputs to (paths, steps) arrays; a volatility that is left out stays where it was.
+        Or it is one (paths, steps, inputs) array, in the order of `market.features`.
+
+        The network and the linear model take each step for a day's move, and add up their changes. What
+        they predict for a move and its opposite alike, such as the intercept, would build up step after
+        step. It is left out unless `drift` is set, so that a move and its reversal cancel.
         """
-        return self.scenarios.project(paths, model)
+        return self.scenarios.project(paths, model, drift)

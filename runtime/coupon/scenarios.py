@@ -1,6 +1,6 @@
 """The fitted models away from the data: under large shocks, and along paths."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Scenarios:
 
     def shocks(self) -> pd.DataFrame:
         """A row a shock: each model's change in the coupon, in bp, and whether the network extrapolates."""
-        kinds = {
+        kinds: dict[str, tuple[Iterable[str], Iterable[float]]] = {
             "rates": (RATES, self.config.shocks.rates),
             "volatilities": (VOLATILITIES, self.config.shocks.volatilities),
         }
@@ -58,10 +58,13 @@ class Scenarios:
         network = self.regressions["network"]
         return table.assign(outside=network.outside(moves[list(network.features)].to_numpy()))
 
-    def project(self, paths: Mapping[str, ArrayLike] | ArrayLike, model: str) -> Projection:
+    def project(self, paths: Mapping[str, ArrayLike] | ArrayLike, model: str, drift: bool) -> Projection:
         if model not in MODELS:
             raise CurvezooError(f"model={model!r}: must be one of {', '.join(MODELS)}")
-        levels, shape = self._levels(paths)
+        uses = {name: fit.features for name, fit in self.regressions.items()} | {
+            "constant_spread": ("par10y",)
+        }
+        levels, shape = self._levels(paths, [name for name in uses.get(model, self.today) if name in RATES])
         start, outside = self.today["cc"].item(), np.zeros(shape, bool)
         if model == "constant_spread":
             moved = 100 * (levels["par10y"].to_numpy() - self.today["par10y"].item())
@@ -72,11 +75,16 @@ class Scenarios:
             names = list(regression.features)
             so_far = in_bp(levels[names] - self.today[names].iloc[0]).to_numpy().reshape(*shape, -1)
             moves = np.diff(so_far, axis=1, prepend=0).reshape(-1, len(names))
-            moved = regression.predict(moves).reshape(shape).cumsum(axis=1)
+            changes = regression.predict(moves)
+            if not drift:
+                changes = (changes - regression.predict(-moves)) / 2
+            moved = changes.reshape(shape).cumsum(axis=1)
             outside = np.logical_or.accumulate(regression.outside(moves).reshape(shape), axis=1)
         return Projection(start + moved.reshape(shape) / 100, outside)
 
-    def _levels(self, paths: Mapping[str, ArrayLike] | ArrayLike) -> tuple[pd.DataFrame, tuple[int, ...]]:
+    def _levels(
+        self, paths: Mapping[str, ArrayLike] | ArrayLike, needed: list[str]
+    ) -> tuple[pd.DataFrame, tuple[int, ...]]:
         """A row for each path and step, with every input; and (paths, steps)."""
         today = self.today.iloc[0].drop("cc")
         order = ", ".join(today.index)
@@ -93,6 +101,8 @@ class Scenarios:
             raise CurvezooError(
                 f"paths holds {list(given)}. It must hold one or more of the study's inputs: {order}"
             )
+        if missing := [name for name in needed if name not in given]:
+            raise CurvezooError(f"paths has no {', '.join(missing)}. It needs every rate that the model uses")
         shape, *others = {values.shape for values in given.values()}
         if others or len(shape) != 2 or 0 in shape:
             raise CurvezooError(
@@ -105,8 +115,8 @@ class Scenarios:
             first, now = np.median(values[:, 0]), today[name]
             if abs(first) < abs(now) / 20 and abs(now) > 1:
                 raise CurvezooError(
-                    f"paths: {name} starts near {first:g}, and was {now:g} on the last day. Paths hold levels: "
-                    "rates in percent, volatilities in bp a year"
+                    f"paths: {name} starts near {first:g}, and was {now:g} on the last day. Paths hold "
+                    "levels: rates in percent, volatilities in bp a year"
                 )
         return pd.DataFrame(today.to_dict() | {name: values.ravel() for name, values in given.items()}), shape
 

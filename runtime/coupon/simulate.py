@@ -15,14 +15,14 @@ VOLATILITY_MOVE = 2.5
 def simulate(config: SimulationConfig, seed: int) -> pd.DataFrame:
     """Daily levels. A day's change in `cc` is `response` to that day's moves, plus noise."""
     rng, rows = np.random.default_rng([seed, 102]), config.days + 1
-    factors = [3.2, -0.8, -0.3] + _reverting(rng.normal(0, [0.05, 0.05, 0.12], (rows, 3)), 0.998)
+    factors = np.array([3.2, -0.8, -0.3]) + _reverting(rng.normal(0, [0.05, 0.05, 0.12], (rows, 3)), 0.998)
     rates = factors @ nelson_siegel(np.array(list(RATES.values())), 0.7).T
     rates += _reverting(rng.normal(0, 0.008, rates.shape), 0.97)
 
-    common = rng.normal(size=(rows, 1)) * [0.8, 0.9, 0.8, 0.85, 0.75]
-    own = rng.normal(size=common.shape) * np.sqrt(1 - np.square([0.8, 0.9, 0.8, 0.85, 0.75]))
+    shared = np.array([0.8, 0.9, 0.8, 0.85, 0.75])
+    common, own = rng.normal(size=(rows, 1)) * shared, rng.normal(size=(rows, 5)) * np.sqrt(1 - shared**2)
     moves = (common + own) * VOLATILITY_MOVE * [1.1, 1, 0.55, 0.5, 0.4]
-    volatilities = np.maximum([92, 88, 86, 82, 75] + _reverting(moves, 0.98), 20)
+    volatilities = np.maximum(np.array([92, 88, 86, 82, 75]) + _reverting(moves, 0.98), 20)
 
     dates = pd.bdate_range("2016-10-03", periods=rows, name="date")
     levels = pd.DataFrame(np.hstack([rates, volatilities]), dates, [*RATES, *VOLATILITIES])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from curvezoo.runtime.coupon.config import TbaConfig
-from curvezoo.runtime.data.table import read_table
+from curvezoo.runtime.data.table import Table
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array
 
@@ -19,7 +19,8 @@ LONGEST_REACH = 15
 def read_coupons(config: TbaConfig) -> tuple[pd.Series, str]:
     """The coupon in percent on each date of the file, NaN where it has too few prices, and a note."""
     assert config.path is not None
-    table = read_table(config.path, config.reading, key="coupon.tba.path", reading_key="coupon.tba.reading")
+    file = Table(config.path, config.reading, "coupon.tba.path", "coupon.tba.reading")
+    table = file.frame(file.names, thousands=False)
     days, prices = {}, {}
     for heading, values in table.items():
         if not (match := HEADING.fullmatch(str(heading).strip())):
@@ -31,7 +32,8 @@ def read_coupons(config: TbaConfig) -> tuple[pd.Series, str]:
         low, high, what = (0, 400, "calendar days") if is_days else (50, 150, "a price per 100")
         if len(wrong := values[(values < low) | (values > high)]):
             raise CurvezooError(
-                f"coupon.tba.path: {heading} is {wrong.iloc[0]:g} on {wrong.index[0]:%Y-%m-%d}. It must be {what}"
+                f"coupon.tba.path: {heading} is {wrong.iloc[0]:g} on {wrong.index[0]:%Y-%m-%d}. "
+                f"It must be {what}"
             )
         if is_days:
             days[int(match[2])] = values
