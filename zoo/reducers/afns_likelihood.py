@@ -75,7 +75,7 @@ class Likelihood:
                 system.stationary, np.outer(states[0], states[0]) + covariances[..., 0], 1
             ),
         }
-        return sum(np.tensordot(getattr(slope, name), by, by.ndim) for name, by in gradients.items())
+        return np.sum([np.tensordot(getattr(slope, name), by, by.ndim) for name, by in gradients.items()], 0)
 
     def information(self) -> Array:
         """Fisher's information, as if each row were predicted from the row before it alone.
