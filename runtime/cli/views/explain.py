@@ -1,0 +1,17 @@
+from curvezoo.runtime.cli.terminal import closing, say, table
+from curvezoo.runtime.weekly.explanation import Explanation
+
+LEADERS = 15
+
+
+def show(result: Explanation) -> None:
+    say(result.summary + "\n", "bold")
+    shown, importance = result.shown, result.importance.reset_index()
+    some = f": the largest {LEADERS} of {len(shown)}" if len(shown) > LEADERS else ""
+    table(shown.head(LEADERS).to_dict("records"), f"Effects on {result.tenor}{some}")
+    # A terminal has room for a handful of tenors.
+    tenors = importance.columns[1:]
+    kept = [name for n, name in enumerate(tenors) if n % -(-len(tenors) // 8) == 0 or name == result.tenor]
+    title = f"Mean absolute effect in the {result.period} period, in bp"
+    table(importance[["input", *kept]].head(LEADERS).to_dict("records"), title, digits=1)
+    closing(result.notes, result.out)

@@ -1,0 +1,35 @@
+from dataclasses import asdict
+
+from curvezoo.runtime.cli.terminal import closing, say, table
+from curvezoo.runtime.weekly.outlook import Outlook
+
+CURVE = ["tenor", "current", "forecast", "change_bp", "lower", "upper"]
+RECORD = ["period", "horizon", "n", "rmse_ratio", "rmse_ratio_10y", "direction", "coverage", "timing_ir"]
+
+
+def show(result: Outlook) -> None:
+    say(f"{result.heading}: {result.title}\n", "bold")
+    for horizon, rows in result.forecasts.groupby("horizon"):
+        title = f"In {result.ahead(horizon)}, on {rows['target'].iloc[0]:%Y-%m-%d}, with 90% intervals"
+        table(rows[CURVE].to_dict("records"), title)
+    _sentences(result.advice)
+    if result.trade:
+        _sentences(result.order)
+        shifts = [
+            {name: round(value) for name, value in shift.items()} for shift in asdict(result.trade)["shifts"]
+        ]
+        table(shifts, "Profit or loss if all rates move")
+    if result.change:
+        moves = result.change.forecast_bp.round(1).add(0.0).reset_index()
+        table(moves.to_dict("records"), f"Change since {result.change.since:%Y-%m-%d}, in bp", digits=1)
+        say(" ".join(result.causes) + "\n")
+    if len(result.record):
+        table(result.record[RECORD].to_dict("records"), "Backtest against the random walk")
+    if result.journal is not None:
+        table(result.journal.to_dict("records"), "Journal")
+    closing(result.notes, result.out)
+
+
+def _sentences(sentences: list[str]) -> None:
+    say(sentences[0], "bold")
+    say("\n".join(sentences[1:]) + "\n")

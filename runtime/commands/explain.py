@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+from curvezoo.compiler.schema import ConfigError, choose_from
+from curvezoo.compiler.spec import Spec
+from curvezoo.runtime import output
+from curvezoo.runtime.entries import market_for, single
+from curvezoo.runtime.settings import Settings
+from curvezoo.runtime.walk import timeline
+from curvezoo.runtime.weekly.contributions import contributions
+from curvezoo.runtime.weekly.explanation import Explanation, long_table
+from curvezoo.runtime.weekly.newest import nearest_tenor, walked
+
+
+def explain(settings: Settings) -> Explanation:
+    entry, config = single(settings), settings.explain
+    market = market_for([entry], settings)
+    tenor = (config.tenor or nearest_tenor(market, settings.strategy.maturity)).upper()
+    if tenor not in market.curve:
+        raise ConfigError(
+            [f"explain.tenor={config.tenor}: no such tenor; {choose_from(tenor, market.curve.columns)}"]
+        )
+    period, last = timeline(market, settings).required(settings.period, settings.start), len(market.curve) - 1
+    output.reserve(settings.out)
+    walk = walked(entry, [period, range(last, last + 1)], market, settings)
+    origins = [*period[:: config.every], last]
+    found = contributions(walk, entry, origins, config.background, settings.seed)
+    table = long_table(found, origins, market)
+    is_newest = table["origin"] == market.curve.index[-1]
+    notes = [*market.notes, *_notes(entry.spec, found.exact)]
+    result = Explanation(
+        entry.name,
+        entry.spec.words,
+        market.simulated,
+        settings.period,
+        tenor,
+        table[is_newest].reset_index(drop=True),
+        table[~is_newest],
+        notes,
+        output.manifest(
+            "explain", settings, market, notes=notes, exact=found.exact, fits=walk.outcome.fits()
+        ),
+    )
+    if settings.out is None:
+        return result
+    from curvezoo.runtime.weekly.explain_page import explain_page
+
+    files = {
+        "shap.parquet": table,
+        "newest.csv": result.newest,
+        "importance.csv": result.importance.reset_index().assign(simulated=market.simulated),
+        "report.html": explain_page(result, market),
+    }
+    return replace(result, out=output.save(settings.out, files, result.manifest))
+
+
+def _notes(spec: Spec, exact: bool) -> Iterator[str]:
+    yield "SHAP values say what the model responds to, not what moves the market."
+    if not exact:
+        yield "With so many inputs the values are sampled. They add up, and a linear model's are exact."
+    if spec.combiner:
+        yield "Each model's values count by its weight in the combination on that origin."

@@ -1,0 +1,95 @@
+"""The trade that takes a portfolio to the target duration, and what it stands to earn or lose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from curvezoo.runtime.portfolio import bonds
+from curvezoo.runtime.portfolio.rule import Position, Rule
+from curvezoo.zoo.types import Array, State
+
+SHIFT_BP = 50
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Profit or loss, in money, if every zero rate moves by `bp` at once."""
+
+    bp: float
+    portfolio: float
+    """After the trade."""
+    active: float
+    """The same less the benchmark's."""
+    trade: float
+
+
+@dataclass(frozen=True)
+class Trade:
+    """Money is in the currency of `value`. Returns are over the horizon, not a year."""
+
+    value: float
+    present_duration: float
+    duration: float
+    dv01: float
+    """Money a basis point: to buy if positive, to sell if negative."""
+    amount: float
+    """The market value of the bond to buy or sell."""
+    cost: float
+    carry_bp: float
+    """The bond's return over cash if its own yield stays put."""
+    roll_down_bp: float
+    """What it gains beyond that if the curve stays put."""
+    break_even_yield: float
+    """The par yield, in percent, at which a parallel move leaves the bond level with cash."""
+    expected_active_bp: float
+    """The portfolio's return over the benchmark if the forecast change comes true, less `cost`."""
+    expected_active: float
+    shifts: tuple[Shift, ...]
+
+
+def trade(rule: Rule, position: Position, curves: State, value: float, present: float) -> Trade:
+    """On the market's last row, whose (tenors,) `forecast`, and perhaps `fitted`, are in `curves`."""
+    assets, strategy, par = rule.assets, rule.strategy, position.par_yield
+    today, years, maturity = assets.curves.rates[-1], assets.curves.years, strategy.maturity
+    ahead = rule.horizon / assets.curves.per_year
+    cash = np.exp(assets.cash_rate[-1] / 100 * ahead)
+
+    def price(move: Array | float, elapsed: float) -> float:
+        return float(bonds.price(today + move, years, maturity, np.array(par), elapsed))
+
+    def share(duration: float) -> float:
+        """Of wealth in the par bond. An index has no cash flows to price, so it counts by its duration."""
+        return duration / float(bonds.modified_duration(np.array(par), maturity))
+
+    traded = position.duration - present
+    active = position.duration - min(strategy.benchmark, position.bond_duration)
+    amount = value * traded / position.bond_duration
+    cost = abs(amount) * strategy.cost / 1e4
+    # As in the signal, a reducer's fitting error is not a forecast of change.
+    move = curves["forecast"] - curves.get("fitted", today)
+    expected = value * share(active) * (price(move, ahead) - cash) - cost
+    carry = (1 + par / 100) ** ahead - cash
+    # The price falls smoothly as rates rise, so a table of moves, half a basis point apart, inverts it.
+    moves = np.linspace(20, -20, 8001)
+    prices = bonds.price(today + moves[:, None], years, maturity, np.array(par), ahead)
+    even = np.interp(cash, prices, moves, left=np.nan, right=np.nan)
+    return Trade(
+        value=value,
+        present_duration=present,
+        duration=position.duration,
+        dv01=value * traded / 1e4,
+        amount=amount,
+        cost=cost,
+        carry_bp=1e4 * carry,
+        roll_down_bp=1e4 * (price(0, ahead) - cash - carry),
+        break_even_yield=float(bonds.par_yield(today + even, years, maturity)),
+        expected_active_bp=1e4 * expected / value,
+        expected_active=expected,
+        shifts=tuple(
+            Shift(
+                bp,
+                *(value * share(d) * (price(bp / 100, 0) - 1) for d in (position.duration, active, traded)),
+            )
+            for bp in (-SHIFT_BP, SHIFT_BP)
+        ),
+    )
