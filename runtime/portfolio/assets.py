@@ -70,7 +70,7 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
     else:
         from curvezoo.runtime.portfolio.index import read_index
 
-        index = read_index(strategy.index)
+        index = read_index(strategy.index, market.curve.index[-1])
         calendar = days(index.index)
         delay = strategy.delay if np.median(np.diff(calendar) / DAY) <= 3 else 0
         delayed = np.full(len(dates), True)

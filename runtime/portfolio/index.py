@@ -9,12 +9,13 @@ from curvezoo.zoo.errors import CurvezooError
 LONGEST_DURATION = 100
 
 
-def read_index(config: IndexConfig) -> pd.DataFrame:
+def read_index(config: IndexConfig, until: pd.Timestamp) -> pd.DataFrame:
     """The columns `level` and `duration` (years; NaN where not given), on the days that have a level."""
     assert config.path is not None
     table = read_table(
         config.path, config.reading, key="strategy.index.path", reading_key="strategy.index.reading"
     )
+    table = table.loc[:until]
     durations = [name for name in table if "duration" in name.lower()]
     others = [name for name in table if name not in durations]
     levels = others if config.column is None else [name for name in table if name == config.column]
@@ -30,7 +31,7 @@ def read_index(config: IndexConfig) -> pd.DataFrame:
     duration = table[durations[0]].ffill() if config.duration is None else config.duration
     index = pd.DataFrame({"level": table[levels[0]], "duration": duration}).dropna(subset="level")
     if len(index) < 2:
-        raise CurvezooError(f"strategy.index.path has fewer than two levels in its column {levels[0]}")
+        raise CurvezooError(f"strategy.index.path has fewer than two levels up to {until:%Y-%m-%d}")
 
     growth = index["level"] / index["level"].shift()
     for wrong, problem in (

@@ -50,3 +50,8 @@ def test_a_weekly_index_is_never_bought_before_the_forecast(weekday, days_later)
 def test_an_index_that_cannot_serve_is_refused(table, message):
     with pytest.raises(CurvezooError, match=message):
         positions(table)
+
+
+def test_levels_after_the_market_ends_are_not_looked_at():
+    later = pd.DataFrame(-1.0, [MARKET.curve.index[-1] + pd.Timedelta(days=3)], INDEX.columns)
+    pd.testing.assert_frame_equal(positions(pd.concat([INDEX, later])), positions(INDEX))
