@@ -55,7 +55,7 @@ def installed(package: str) -> str | None:
 
 @cache
 def _core() -> str:
-    return digest(_of_files([*zoo.__path__, *compiler.__path__]), [installed(name) for name in LIBRARIES])
+    return digest(of_files([*zoo.__path__, *compiler.__path__]), [installed(name) for name in LIBRARIES])
 
 
 def _packages(part: type) -> set[str]:
@@ -67,10 +67,10 @@ def _packages(part: type) -> set[str]:
 @cache
 def _of_packages(part: type) -> str:
     modules = [sys.modules[name] for name in sorted(_packages(part) - {"__main__"})]
-    return digest(part.__qualname__, [_of_files(getattr(m, "__path__", [m.__file__])) for m in modules])
+    return digest(part.__qualname__, [of_files(getattr(m, "__path__", [m.__file__])) for m in modules])
 
 
-def _of_files(roots: Iterable[str]) -> str:
+def of_files(roots: Iterable[str]) -> str:
     found = hashlib.sha256()
     for root in map(Path, roots):
         for path in sorted(root.rglob("*.py")) if root.is_dir() else [root]:
