@@ -73,9 +73,9 @@ def save(out: str, files: Mapping[str, Any], manifest: dict[str, Any]) -> Path:
                 if (folder / MANIFEST) in earlier:
                     earlier[0] = earlier[0].rename(shelf / f".{MANIFEST}")
                 for path in reversed(earlier):
-                    path.rename(shelf / path.name.removeprefix("."))
+                    _move(path, shelf / (MANIFEST if path.parent == shelf else path.relative_to(folder)))
             for name in files:
-                (draft / name).rename(folder / name)
+                _move(draft / name, folder / name)
     return folder
 
 
@@ -95,9 +95,15 @@ def read_manifest(folder: str | Path) -> dict[str, Any]:
 
 def _listed(folder: Path) -> list[str]:
     try:
-        return [Path(name).name for name in read_manifest(folder).get("files", [])]
+        names = read_manifest(folder).get("files", [])
     except CurvezooError:
         return []
+    return [name for name in names if not Path(name).anchor and ".." not in Path(name).parts]
+
+
+def _move(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path.rename(target)
 
 
 @contextmanager
@@ -115,6 +121,7 @@ def _draft(folder: Path) -> Iterator[Path]:
 
 
 def _write(path: Path, content: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(content, str | bytes):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     elif path.suffix == ".json":
