@@ -41,6 +41,8 @@ def compose(values: Tree, config_dirs: Sequence[str | Path] = (), command: str =
     if isinstance(tree.get("market"), dict):
         tree["periods"] = merge(tree["market"].get("periods"), tree.get("periods", {}))
 
+    if command == "tune":
+        tree["tuned"] = "none"  # A search must not depend on an earlier one.
     models = _Models(library, tree)
     study = command == "study" or (command == "tune" and "models" in tree)
     if study:
@@ -114,9 +116,8 @@ class _Models:
         market, periods = self.root.get("market"), self.root.get("periods")
         if not (isinstance(market, dict) and isinstance(periods, dict)):
             return []
-        found, tuned = [], f"tuned/{market.get('name')}"
-        if self.root.get("tuned") != "none" and name in self.library.files(tuned):
-            values = self.library.load(tuned, name)
+        found = []
+        if self.root.get("tuned") != "none" and (values := self.library.tuned(str(market.get("name")), name)):
             # Values that have seen the test period would flatter it. ISO dates sort as text.
             if str(values.get("tuning", {}).get("until")) < str(periods.get("test") or ""):
                 found.append(values)

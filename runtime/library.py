@@ -67,6 +67,18 @@ class Library:
             tree = tree.get(level, {})
         return tree
 
+    def tuned(self, market: str, name: str) -> Any:
+        """A model's tuned values, or None. A user's own take the place of those that ship."""
+        paths = [folder / "tuned" / market / f"{name}.yaml" for folder in reversed(self.folders)]
+        if not (path := next(filter(Path.is_file, paths), None)):
+            return None
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise CurvezooError(f"{path}: a config file may hold {MAX_FILE_BYTES:,} bytes at most")
+        try:
+            return OmegaConf.to_container(OmegaConf.merge({}, OmegaConf.load(path)))
+        except (OmegaConfBaseException, YAMLError, ValueError, TypeError, OSError, RecursionError) as error:
+            raise CurvezooError(f"{path}: not a file of tuned values: {error}") from error
+
     def _find(self, group: str, name: str) -> Path:
         files = self.files(group)
         if name not in files:
