@@ -9,6 +9,8 @@ from typing import Any
 _MODULES = {
     "runtime.api": "run study tune forecast explain coupon data check "
     "list_models list_parts load_run compare",
+    "runtime.weekly.export": "load_model",
+    "runtime.weekly.journal": "read_journal",
     "zoo.errors": "CurvezooError",
     "zoo.registry": "register",
     "zoo.contract": "Reducer Compressor Feature Forecaster Combiner Context History",

@@ -24,6 +24,8 @@ from curvezoo.runtime.settings import Settings
 if TYPE_CHECKING:
     from curvezoo.runtime.backtest import Backtest
     from curvezoo.runtime.commands.data import Data
+    from curvezoo.runtime.weekly.explanation import Explanation
+    from curvezoo.runtime.weekly.outlook import Outlook
 
 Folders = str | Path | Sequence[str | Path]
 
@@ -46,12 +48,12 @@ def tune(*overrides: str, **settings: Any) -> Any:
     return _call("tune", overrides, settings)
 
 
-def forecast(*overrides: str, **settings: Any) -> Any:
+def forecast(*overrides: str, **settings: Any) -> "Outlook":
     """The newest forecast, with its intervals and target duration."""
     return _call("forecast", overrides, settings)
 
 
-def explain(*overrides: str, **settings: Any) -> Any:
+def explain(*overrides: str, **settings: Any) -> "Explanation":
     """SHAP values of a model's inputs."""
     return _call("explain", overrides, settings)
 
