@@ -116,6 +116,8 @@ def shocked(panel: Panel, shock: float | Mapping[str, float]) -> Panel:
             'such as {"2Y": 25, "10Y": -10}'
         )
     years = tenor_years(stated_tenor(str(tenor), "shock") for tenor in given)
+    if len(set(years)) < len(years):
+        raise CurvezooError(f"shock={shock!r}: must name each tenor once")
     order, rates = np.argsort(years), panel.curves.rates.copy()
     rates[-1] += (
         np.interp(panel.curves.years, years[order], np.array(list(given.values()), float)[order]) / 100
