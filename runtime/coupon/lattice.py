@@ -9,6 +9,8 @@ from curvezoo.zoo.types import Array
 
 DEVIATIONS = 4.0
 """How far the nodes reach, in standard deviations of the short rate at the last step."""
+POOLS = 24
+"""How many coupons are valued together: a constant, so that their loops compile to whole vectors."""
 
 compiled = njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc"})
 
@@ -69,30 +71,30 @@ def current_coupon(
 ) -> float:
     """The coupon, compounded monthly, of a level-pay mortgage that is worth `price` per unit today.
 
-    Pools with the evenly spaced `coupons` are valued backwards together. At each node, the coupon
+    Pools with the POOLS evenly spaced `coupons` are valued backwards together. At each node, the coupon
     that is worth `price` there is the one that borrowers could refinance into, to the same maturity.
     It sets that node's prepayments, and so the values and coupons of all earlier nodes.
     """
-    (steps, nodes), count = lattice.discounts.shape, len(coupons)
+    steps, nodes = lattice.discounts.shape
     interest = (1 + coupons / 12) ** (12 * lattice.step) - 1
     slow, fast = 1 - (1 - turnover) ** lattice.step, 1 - (1 - peak) ** lattice.step
     reluctance, extra = np.exp((coupons[0] - coupons) / width), np.exp(-spread * lattice.step)
     # Values per unit of balance, before a node's prepayments, with a spare row at each edge.
-    later, now = np.ones((nodes + 2, count)), np.ones((nodes + 2, count))
-    annuity, kept, values = np.zeros(count), np.empty(count), np.empty(count)
+    later, now = np.ones((nodes + 2, POOLS)), np.ones((nodes + 2, POOLS))
+    annuity, kept, values = np.zeros(POOLS), np.empty(POOLS), np.empty(POOLS)
     coupon = 0.0
     for k in range(steps - 1, -1, -1):
-        for c in range(count):
+        for c in range(POOLS):
             annuity[c] = annuity[c] * (1 + interest[c]) + 1
             kept[c] = 1 - 1 / annuity[c]
         for j in range(max(0, nodes // 2 - k), min(nodes, nodes // 2 + k + 1)):
             down, up, discount = lattice.down[k, j], lattice.up[k, j], lattice.discounts[k, j] * extra
-            for c in range(count):
+            for c in range(POOLS):
                 expected = down * later[j, c] + (1 - down - up) * later[j + 1, c] + up * later[j + 2, c]
                 values[c] = discount * (1 + interest[c] + kept[c] * (expected - 1))
             coupon = coupons[0] + (coupons[1] - coupons[0]) * _crossing(values, price)
             barrier = np.exp(min((coupon + threshold - coupons[0]) / width, 500.0))
-            for c in range(count):
+            for c in range(POOLS):
                 prepaid = slow + (fast - slow) / (1 + barrier * reluctance[c])
                 now[j + 1, c] = values[c] + prepaid * (1 - values[c])
         later, now = now, later
@@ -102,7 +104,7 @@ def current_coupon(
 @njit(inline="always")
 def _crossing(values: Array, price: float) -> float:
     """The fractional index at which `values` first reach `price`: by a cubic, or a line past the ends."""
-    last, i = len(values) - 1, 0
+    last, i = POOLS - 1, 0
     while i < last - 1 and values[i + 1] < price:
         i += 1
     rise = values[i + 1] - values[i]

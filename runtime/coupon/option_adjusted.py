@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from curvezoo.runtime.coupon.config import RATES, VOLATILITIES, OptionAdjustedConfig
-from curvezoo.runtime.coupon.lattice import Lattice, current_coupon, fit_lattice
+from curvezoo.runtime.coupon.lattice import POOLS, Lattice, current_coupon, fit_lattice
 from curvezoo.runtime.data.rates import bootstrap
 from curvezoo.zoo.curves import interpolation
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array
 
-COUPONS = np.arange(-10, 14) * 0.0025
+COUPONS = (np.arange(POOLS) - 10) * 0.0025
 """The pools that are valued, against the 10-year rate plus the spread."""
 TOLERANCE = 1e-6
 """Of the fitted coupon: a hundredth of a basis point."""
@@ -86,7 +86,7 @@ class OptionAdjusted:
             if abs(coupon - actual) < TOLERANCE:
                 return spread, coupon
             # The coupon moves almost one for one with the spread, so each pass gains about two digits.
-            spread += (actual - coupon) / (1 + actual / 12)
+            spread += actual - coupon
             coupon = self.coupon(day, spread)
         raise _unpriced(day)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from curvezoo.runtime.coupon.config import TbaConfig
-from curvezoo.runtime.data.table import Table
+from curvezoo.runtime.data.table import Table, listing
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array
 
@@ -20,14 +20,15 @@ def read_coupons(config: TbaConfig) -> tuple[pd.Series, str]:
     """The coupon in percent on each date of the file, NaN where it has too few prices, and a note."""
     assert config.path is not None
     file = Table(config.path, config.reading, "coupon.tba.path", "coupon.tba.reading")
-    table = file.frame(file.names, thousands=False)
-    days, prices = {}, {}
-    for heading, values in table.items():
-        if not (match := HEADING.fullmatch(str(heading).strip())):
-            raise CurvezooError(
-                f"coupon.tba.path: cannot read the heading {heading!r}. Prices are headed by coupon and "
-                "settlement month, like '5.5 M1', and the days to each settlement like 'days M1'"
-            )
+    matches = {heading: match for heading in file.names if (match := HEADING.fullmatch(heading))}
+    if not matches:
+        raise CurvezooError(
+            f"coupon.tba.path: its columns are {listing(file.names)}. Prices must be headed by coupon and "
+            "settlement month, like '5.5 M1', and the days to each settlement like 'days M1'"
+        )
+    table, days, prices = file.frame(list(matches), thousands=False), {}, {}
+    for heading, match in matches.items():
+        values = table[heading]
         is_days = match[1].lower() == "days"
         low, high, what = (0, 400, "calendar days") if is_days else (50, 150, "a price per 100")
         if len(wrong := values[(values < low) | (values > high)]):
@@ -58,6 +59,8 @@ def read_coupons(config: TbaConfig) -> tuple[pd.Series, str]:
         f"cc is the coupon of a TBA contract that settles in {config.days} days at {config.price:g}. On "
         f"{sum(beyond for _, beyond in found)} of {len(found)} days it lies beyond the quoted coupons."
     )
+    if unused := [heading for heading in file.names if heading not in matches]:
+        note += f" TBA columns not used: {listing(unused)}."
     return pd.Series([coupon for coupon, _ in found], table.index), note
 
 

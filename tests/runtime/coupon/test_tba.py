@@ -40,17 +40,18 @@ def test_prices_far_from_the_target_give_no_coupon():
 
 
 def test_a_file_gives_a_coupon_a_day(tmp_path):
-    table = quotes()
+    table = quotes().assign(remarks="checked")
     table.iloc[1, :12] = np.nan
     table.to_csv(tmp_path / "tba.csv")
-    coupons, _ = read_coupons(TbaConfig(str(tmp_path / "tba.csv")))
+    coupons, note = read_coupons(TbaConfig(str(tmp_path / "tba.csv")))
     np.testing.assert_allclose(coupons, [6.125, np.nan, 6.125])
+    assert note.endswith("not used: remarks.")
 
 
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (quotes().rename(columns={"5.0 M1": "FNCL"}), "heading 'FNCL'"),
+        (quotes().add_prefix("FNCL "), "headed by coupon"),
         (quotes().drop(columns="days M2"), "'days M2'"),
         (quotes().assign(**{"5.5 M1": 1.003}), "price per 100"),
         (quotes().filter(like="M1"), "two settlement months"),
