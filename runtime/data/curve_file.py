@@ -17,6 +17,7 @@ from curvezoo.zoo.errors import CurvezooError
 
 MAX_TENORS = 600
 LOWEST, HIGHEST = -10, 150
+JUMP = 3
 _TO_PERCENT = {"percent": 1, "decimal": 100, "bp": 0.01}
 
 
@@ -56,6 +57,11 @@ def read_curves(
     kind = f"par yields with {config.compounding} coupons" if config.quote == "par" else "zero rates"
     kind += "" if config.quote == "par" else f" with {config.compounding} compounding"
     notes = [f"{key} was read as {kind}, in {config.units}, at {listing(list(rates), 30)}.", *imputed]
+    if len(jumps := np.argwhere(np.abs(np.diff(quotes, axis=0)) > JUMP)):
+        notes.append(
+            f"Moves of over {JUMP} points from one date to the next, which may be errors: {len(jumps)}, "
+            f"first at {quotes.columns[jumps[0][1]]} on {quotes.index[jumps[0][0] + 1]:%Y-%m-%d}."
+        )
     if unused:
         notes.append(f"Columns that were not used: {listing(unused)}.")
     if config.quote == "zero" and names_par_yields(list(tenors)):
@@ -113,7 +119,8 @@ def _tenors(table: Table, config: MarketConfig) -> dict[str, str]:
             )
         if years > 100:
             raise CurvezooError(
-                f"{where}: {name!r} reads as {tenors[name]}, over 100 years. Set market.tenor_unit or market.columns."
+                f"{where}: {name!r} reads as {tenors[name]}, over 100 years. "
+                "Set market.tenor_unit or market.columns."
             )
     return tenors
 
@@ -128,9 +135,9 @@ def _check_units(percent: pd.DataFrame, config: MarketConfig, where: str) -> Non
         value = values[row, column] / scale
         others = "|".join(units for units in _TO_PERCENT if _TO_PERCENT[units] < scale) or "percent"
         raise CurvezooError(
-            f"{where}: {percent.columns[column]} on {percent.index[row]:%Y-%m-%d} is {value:g}, which under {stated} "
-            f"is outside {LOWEST}% to {HIGHEST}%. Correct it, set market.units={others}, "
-            f"or if it marks a gap, market.reading.missing=['{value:g}']."
+            f"{where}: {percent.columns[column]} on {percent.index[row]:%Y-%m-%d} is {value:g}, "
+            f"which under {stated} is outside {LOWEST}% to {HIGHEST}%. Correct it, "
+            f"set market.units={others}, or if it marks a gap, market.reading.missing=['{value:g}']."
         )
     # Levels cannot tell 4% in decimals from a curve near zero, but moves can: those of even the
     # quietest market are over half a basis point a week, and none moves a hundred times that.
@@ -143,8 +150,9 @@ def _check_units(percent: pd.DataFrame, config: MarketConfig, where: str) -> Non
             f"{where}: the values, {low / scale:g} to {high / scale:g}, are too small and move too little "
             f"for {stated}. Set market.units={other}."
         )
-    if config.units != "bp" and enough and moves > 2:
+    if config.units != "bp" and enough and moves > 2 and high > 25:
         other = "bp" if config.units == "percent" else "percent"
         raise CurvezooError(
-            f"{where}: under {stated} the rates move {moves:.1f} points in a usual week. Set market.units={other}."
+            f"{where}: under {stated} the rates move {moves:.1f} points in a usual week. "
+            f"Set market.units={other}."
         )

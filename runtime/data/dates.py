@@ -110,8 +110,11 @@ def readings(text: str, numeric: bool = True) -> dict[str, date]:
     found: dict[str, date | None]
     if match := _TRIPLE.fullmatch(text):
         first, second, third = match[1], int(match[3]), match[4]
-        found = {ANY if len(first) == 4 else "ymd": _day(first, second, int(third))}
-        found |= {"dmy": _day(third, second, int(first)), "mdy": _day(third, int(first), second)}
+        if len(first) == 4:
+            found = {ANY: _day(first, second, int(third))}
+        else:
+            found = {"dmy": _day(third, second, int(first)), "mdy": _day(third, int(first), second)}
+            found["ymd"] = _day(first, second, int(third))
     else:
         found = {ANY: _from_number(text, False) or _from_words(text)}
         for pattern, months in _PERIODS:

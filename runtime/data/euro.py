@@ -38,8 +38,9 @@ def euro_curves(config: MarketConfig, store: Store, end: date | None, test_start
     sample = overlap if test_start is None else overlap[overlap.index < pd.Timestamp(test_start)]
     if len(sample) < MIN_OVERLAP:
         raise CurvezooError(
-            f"The backcast needs {MIN_OVERLAP} weeks of the ECB's curve, which begins on {first:%Y-%m-%d}, before "
-            f"periods.test ({test_start}) and end ({end}). Move them, or set market.since={first:%Y-%m-%d}."
+            f"The backcast needs {MIN_OVERLAP} weeks of the ECB's curve, which begins on {first:%Y-%m-%d}, "
+            f"before periods.test ({test_start}) and end ({end}). "
+            f"Move them, or set market.since={first:%Y-%m-%d}."
         )
     fit = regress(sample["euro"], sample["german"])
     fit["R², whole overlap"] = regress(overlap["euro"], overlap["german"])["R²"]

@@ -8,9 +8,10 @@ import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,11 +24,11 @@ from curvezoo.runtime.data.dates import is_date
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 MAX_BYTES = 256 * 2**20
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 50_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _TEXT = pa.large_string()
 
 
@@ -94,8 +95,11 @@ def read_grids(source: Source, reading: Reading, place: Place) -> dict[str, Grid
         return _from_workbook(data, reading, place)
     if data.startswith(b"PAR1"):
         return {"": _from_parquet(data, place)}
-    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
-    match = from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    # Numbers give no clue to a language, so the first encoding that fits wins, not the likeliest.
+    fitting = from_bytes(
+        data, cp_isolation=[reading.encoding] if reading.encoding else _ENCODINGS, threshold=100
+    )
+    match = min(fitting, key=lambda each: each.encoding == "cp1252", default=None)
     if match is None:
         raise place.error("is not a workbook, Parquet or text in a known encoding.", encoding="NAME")
     return {"": _from_text(str(match).lstrip("\ufeff"), place)}
@@ -175,7 +179,7 @@ def _as_text(value: object) -> str:
 
 
 def _from_frame(frame: pd.DataFrame, place: Place) -> Grid:
-    _check_size(*frame.shape, place)
+    _check_size(len(frame), len(frame.columns), place)
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     levels = [] if isinstance(frame.index, pd.RangeIndex) else levels
     names = [level.name or "" for level in levels]
@@ -212,10 +216,11 @@ def _check_archive(data: bytes, place: Place) -> None:
             raise place.error(f"unpacks to more than the limit of {MAX_BYTES >> 18} MB.")
         for name in archive.namelist():
             with archive.open(name) as member:
-                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            if extent:
-                columns = sum((letter - 64) * 26**power for power, letter in enumerate(extent[1][::-1]))
-                _check_size(int(extent[2]) // 4, columns, place)  # Formatted empty cells inflate the extent.
+                height = width = 0
+                while filled := re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', member.read(2**23)):
+                    columns = (reduce(lambda n, letter: 26 * n + letter - 64, c, 0) for c in dict(filled))
+                    height, width = max(height, int(filled[-1][1])), max(width, *columns)
+                    _check_size(height, width, place)
 
 
 def _from_workbook(data: bytes, reading: Reading, place: Place) -> dict[str, Grid]:

@@ -14,9 +14,11 @@ from curvezoo.runtime.data.numbers import looks_numeric, matches
 from curvezoo.zoo.types import Array
 
 ISO = r"^(1[7-9]|2[01])\d\d-\d\d-\d\d([ T]\d\d:\d\d[\d:.+Z-]*)?$"
-RELEASE = re.compile(r"releas|publi|vintage|realtime.start|available|known|veroffentl")
+RELEASE = re.compile(
+    r"releas|publish|publication|^pub.?date|vintage|realtime.start|available|known|veroe?ffentl"
+)
 _DATE_NAME = re.compile(r"(.*[ _])?(dates?|datum|time|day|tag|period|periode|month|monat|mois|quarter|year)")
-_OTHER_DATE = re.compile(r"maturity|settle|updat|realtime.end|download")
+OTHER_DATE = re.compile(r"maturity|settle|updat|realtime.end|download")
 _TITLE_ROWS = 200
 
 
@@ -81,7 +83,7 @@ def _numbered_dates(grid: Grid) -> int | None:
 def _choose(grid: Grid, dated: list[int], place: Place, prefer: Callable[[str], object]) -> int:
     rows, names = _rows_and_names(grid, dated[0], place, prefer, strict=False)
     left = [
-        c for c in dated if not RELEASE.search(plain(names[c])) and not _OTHER_DATE.search(plain(names[c]))
+        c for c in dated if not RELEASE.search(plain(names[c])) and not OTHER_DATE.search(plain(names[c]))
     ]
     named = [column for column in left if _DATE_NAME.fullmatch(plain(names[column]))] or left or dated
     best = [column for column in named if plain(names[column]) == "date"] or named
@@ -92,7 +94,7 @@ def _choose(grid: Grid, dated: list[int], place: Place, prefer: Callable[[str], 
     return best[0]
 
 
-def _are_dates(cells: pa.Array) -> Array:
+def are_dates(cells: pa.Array) -> Array:
     flags = matches(cells, ISO)
     rest = cells.filter(~flags).dictionary_encode()
     flags[~flags] = np.array([is_date(cell) for cell in rest.dictionary.to_pylist()], bool)[rest.indices]
@@ -105,7 +107,7 @@ def _rows_and_names(
     height, width = grid.layout.shape
     others = np.delete(np.arange(width), date)
     labels = grid.block(np.arange(height), [date])
-    dated = _are_dates(labels)
+    dated = are_dates(labels)
 
     def with_numbers(rows: Array) -> Array:
         return rows[looks_numeric(grid.block(rows, others)).reshape(len(rows), len(others)).any(axis=1)]

@@ -72,8 +72,8 @@ def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSerie
     seen = seen[np.lexsort((places[seen], released[seen]))]
     if spec.transform == "growth" and (bad := seen[record.values[seen] <= 0]).size:
         raise CurvezooError(
-            f"The macro series {name} is {record.values[bad[0]]:g} for {record.dates[bad[0]]:%Y-%m-%d}, so it has "
-            f"no log growth. Set market.series.{name}.transform=level or change."
+            f"The macro series {name} is {record.values[bad[0]]:g} for {record.dates[bad[0]]:%Y-%m-%d}, "
+            f"so it has no log growth. Set market.series.{name}.transform=level or change."
         )
     news = _news(released[seen], places[seen], record.values[seen], bases, spec)
     news["expires"] = news.groupby("place")["released"].transform("min") + pd.DateOffset(months=spec.max_age)

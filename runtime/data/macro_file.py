@@ -67,7 +67,8 @@ class MacroTable:
         # A month stands for its last day, and a flash estimate comes before that.
         if (early := released < dates.to_period("Q").to_timestamp()).any():
             raise self.table.place.error(
-                f"{series.name} for {dates[early][0]:%Y-%m-%d} is released earlier, on {released[early][0]:%Y-%m-%d}.",
+                f"{series.name} for {dates[early][0]:%Y-%m-%d} is released earlier, "
+                f"on {released[early][0]:%Y-%m-%d}.",
                 date_column="NAME",
                 release_column="NAME",
             )

@@ -99,8 +99,9 @@ def to_panel(observed: Observed, config: MarketConfig, end: date | None) -> Pane
         worst = np.flatnonzero(gaps > config.max_gap)[-1]
         resumes = rates.index[rates.index > panel.index[worst]][0]
         raise CurvezooError(
-            f"There is no curve for {gaps[worst]} {unit}s after {panel.index[worst]:%Y-%m-%d}. Start after the "
-            f"gap with market.since={resumes:%Y-%m-%d}, or repeat the curve with market.max_gap={gaps.max()}."
+            f"There is no curve for {gaps[worst]} {unit}s after {panel.index[worst]:%Y-%m-%d}. "
+            f"Start after the gap with market.since={resumes:%Y-%m-%d}, "
+            f"or repeat the curve with market.max_gap={gaps.max()}."
         )
     if gaps.any():
         first = rows.difference(panel.index)[0]

@@ -62,7 +62,7 @@ def dns_fit(rates: Array, years: Array, ridge: float = 0.0) -> Array:
         gram += ~np.isnan(rate)[:, None, None] * np.outer(loading, loading)
         moments += np.nan_to_num(rate)[:, None] * loading
     factors = np.linalg.solve(gram, moments[:, :, None])
-    return sum(factors[:, factor] * loadings[:, factor] for factor in range(3))
+    return factors[:, 0] * loadings[:, 0] + factors[:, 1] * loadings[:, 1] + factors[:, 2] * loadings[:, 2]
 
 
 def impute(rates: Array, years: Array) -> Array:

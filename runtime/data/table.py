@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from curvezoo.runtime.data.config import Reading
 from curvezoo.runtime.data.dates import DateError, parse_dates, plain
 from curvezoo.runtime.data.grid import MAX_CELLS, Place, Source, read_grids
-from curvezoo.runtime.data.layout import ISO, RELEASE, find_layout
+from curvezoo.runtime.data.layout import ISO, OTHER_DATE, RELEASE, are_dates, find_layout
 from curvezoo.runtime.data.numbers import NumberError, is_missing, looks_numeric, matches, parse_numbers
 from curvezoo.zoo.types import Array
 
@@ -62,9 +62,11 @@ class Table:
         layouts = {
             sheet: layout
             for sheet, grid in grids.items()
-            if (len(grids) == 1 or grid.layout.size and looks_numeric(grid.cells).sum() > 5)
+            if (len(grids) == 1 or looks_numeric(grid.cells).sum() > 5)
             and (layout := find_layout(grid, reading, self.place, prefer))
         }
+        if all(len(grid.lines) < 2 for grid in grids.values()):
+            raise self.place.error("is empty, or has a header and no data.")
         if not layouts:
             raise self.place.error("no column of dates with values beside it was found.", date_column="NAME")
         if len(layouts) > 1:
@@ -72,14 +74,8 @@ class Table:
         (self._layout,) = layouts.values()
         self._grid, self._rows, self._header = self._layout.grid, self._layout.rows, self._layout.names
         self.dates = self._read_dates(self._layout.date)
-        self._release = self._column(reading.release_column, "release_column")
-        if self._release is None:
-            self._release = next(
-                (c for c in self._layout.dated if RELEASE.search(plain(self._header[c]))), None
-            )
-        if self._release == self._layout.date:
-            self._release = None
-        taken = {*self._layout.dated, self._release}
+        self._releases = self._release_columns()
+        taken = {*self._layout.dated, *self._releases}
         self._free = [
             c for c, name in enumerate(self._header) if c not in taken and not _UNNAMED.fullmatch(plain(name))
         ]
@@ -104,8 +100,8 @@ class Table:
         """Floats by ascending date; with `releases`, by date and release date, where the table has those."""
         columns = self._columns(names)
         keys = {"date": self.dates}
-        if releases and self._release is not None:
-            keys["released"] = self._read_dates(self._release)
+        if releases and (released := self._release_dates()) is not None:
+            keys["released"] = released
         if self._long:
             chosen = np.flatnonzero(pd.Index(self.names).isin(names)[self._labels])
             keys = {name: values[chosen] for name, values in keys.items()} | {"label": self._labels[chosen]}
@@ -150,6 +146,32 @@ class Table:
             problem = f"has no column {name!r}. Its columns are: {listing(self._header)}."
             raise self.place.error(problem, **{setting: "NAME"})
         return None if name is None else self._header.index(name)
+
+    def _release_columns(self) -> list[int]:
+        if (stated := self._column(self.reading.release_column, "release_column")) is not None:
+            return [stated]
+        found = []
+        for column, name in enumerate(self._header):
+            if column != self._layout.date and RELEASE.search(plain(name)):
+                cells = self._grid.block(self._rows, [column])
+                cells = cells.filter(~is_missing(cells))
+                found += [column] if 2 * are_dates(cells).sum() > len(cells) else []
+        return found
+
+    def _release_dates(self) -> pd.DatetimeIndex | None:
+        """To overlook release dates would use values too early, so a doubtful column is refused."""
+        if len(self._releases) == 1:
+            return self._read_dates(self._releases[0])
+        if self._releases:
+            raise self.place.error(
+                "has several columns of release dates. Use one, with a row a date and series."
+            )
+        for column in self._layout.dated:
+            name = self._header[column]
+            if not OTHER_DATE.search(plain(name)) and (self._read_dates(column) > self.dates).mean() > 0.5:
+                problem = f"{name!r} may hold release dates. If it does not, remove it."
+                raise self.place.error(problem, release_column=repr(name))
+        return None
 
     @cached_property
     def _numeric_columns(self) -> list[int]:
@@ -219,14 +241,14 @@ class Table:
         groups = frame.groupby(level=list(frame.index.names), dropna=False, sort=False)
         if self.reading.duplicates is None:
             firsts = groups.transform("first").to_numpy()
-            clashes = np.argwhere((frame.to_numpy() != firsts) & frame.notna().to_numpy())
+            clashes = np.argwhere((frame.to_numpy() != firsts) & frame.notna().to_numpy(bool))
             if len(clashes):
                 row, column = clashes[0]
                 day = frame.index.get_level_values("date")[row]
                 name = self.names[frame.index[row][-1]] if self._long else frame.columns[column]
                 raise self.place.error(
-                    f"{self._grid.where(rows[row])} gives {name} on {day:%Y-%m-%d} as {frame.iat[row, column]:g}, "
-                    f"and an earlier one as {firsts[row, column]:g}.",
+                    f"{self._grid.where(rows[row])} gives {name} on {day:%Y-%m-%d} "
+                    f"as {frame.iat[row, column]:g}, and an earlier one as {firsts[row, column]:g}.",
                     duplicates="first|last",
                     **(
                         {}

@@ -60,7 +60,7 @@ def parse_tenor(name: str) -> Tenor | None:
     text = _YEARS_AND_MONTHS.sub(lambda match: f"{12 * int(match[1]) + int(match[2])}m", text)
     found = _TENOR.findall(text)
     stem = re.sub(r"[\W_]+", " ", _TENOR.sub(" ", text))
-    if len(set(found)) != 1 or _DERIVED.search(stem) or not (count := float(found[0][0].replace(",", "."))):
+    if len(found) != 1 or _DERIVED.search(stem) or not (count := float(found[0][0].replace(",", "."))):
         return None
     return Tenor(count, _UNIT[found[0][1]], " ".join(_FILLER.sub("", stem).split()))
 

@@ -1,0 +1,42 @@
+"""How long markets take to load."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from curvezoo.runtime.data.load import load_market
+from tests.runtime.data.helpers import file_market, packaged
+
+
+@pytest.mark.parametrize("name", ["demo", "us", "eu"])
+def test_packaged_market(benchmark, data_dir, name):
+    market = benchmark(load_market, packaged(name), data_dir=data_dir)
+    assert len(market.curve) > 1400
+
+
+@pytest.fixture(scope="module")
+def large():
+    """60 years of daily curves at 120 tenors, with one rate in a hundred missing."""
+    rng = np.random.default_rng(0)
+    days = pd.bdate_range("1965-01-01", "2024-12-31", name="date")
+    level = 5 + rng.normal(0, 0.02, (len(days), 1)).cumsum(axis=0)
+    rates = (level + np.linspace(-1, 1, 120) + rng.normal(0, 0.01, (len(days), 120))).round(4)
+    return pd.DataFrame(rates, days, [f"{3 * n}M" for n in range(1, 121)]).mask(
+        rng.random(rates.shape) < 0.01
+    )
+
+
+WRITERS = {
+    "wide": lambda curves, path: curves.to_csv(path),
+    "german": lambda curves, path: curves.to_csv(path, sep=";", decimal=",", date_format="%d.%m.%Y"),
+    "long": lambda curves, path: curves.melt(var_name="tenor", ignore_index=False).to_csv(path),
+    "parquet": lambda curves, path: curves.to_parquet(path),
+}
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_sixty_years_of_daily_par_yields(benchmark, large, tmp_path, form):
+    WRITERS[form](large, tmp_path / "curves")
+    settings = {"quote": "par", "compounding": "semiannual"}
+    market = benchmark.pedantic(file_market, (tmp_path / "curves",), settings, rounds=2)
+    assert market.curve.shape == (3131, 120)
