@@ -156,6 +156,10 @@ class Training:
     def check(self) -> None:
         """Refuse arrays that do not fit together: compiled code would read past their ends."""
         members, rows, layers = len(self.weights), len(self.x), self.network.layers
+        if any(min(layer.width, layer.units) < 1 for layer in layers):
+            raise ValueError(f"network has a layer with no inputs or no units: {layers}")
+        if any(layer.units != following.width for layer, following in pairwise(layers)):
+            raise ValueError(f"network has a layer that does not fit the next: {layers}")
         allowed = {
             "weights": [(members, self.network.size)],
             "squares": [(members, self.network.size)],

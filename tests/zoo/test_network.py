@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from curvezoo.zoo.network import Network, Recurrent, shuffled
+from curvezoo.zoo.network import Dense, Network, Recurrent, shuffled
 from tests.compiler.jobs import make_job
 
 
@@ -57,6 +57,8 @@ def test_every_order_is_equally_likely():
 @pytest.mark.parametrize(
     ("field", "value"),
     [
+        ("network", Network.dense([5, 0, 3], "tanh")),
+        ("network", Network((Dense(5, 6, "tanh"), Dense(7, 3, "linear")))),
         ("weights", np.zeros((3, 56))),
         ("squares", np.zeros((2, 57))),
         ("x", np.zeros((47, 4))),
