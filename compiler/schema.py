@@ -41,7 +41,7 @@ def checked(schema: type[T], value: object, key: str = "") -> T:
 
 def build(schema: Any, value: Any, key: str, problems: list[str]) -> Any:
     """`value` as a `schema`, or INVALID. Appends to `problems`."""
-    inner = _without_none(schema)
+    inner = without_none(schema)
     if value is None and inner is not schema:
         return None
     if _is_section(inner) or get_origin(inner) is dict:
@@ -64,7 +64,7 @@ def build(schema: Any, value: Any, key: str, problems: list[str]) -> Any:
 def plain(value: Any) -> Any:
     """The reverse of `build`: YAML values, with every default filled in."""
     if is_dataclass(value):
-        kind = {"kind": value.kind} if isinstance(value, Part) else {}
+        kind: dict[str, Any] = {"kind": value.kind} if isinstance(value, Part) else {}
         return kind | {field.name: plain(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
@@ -162,7 +162,7 @@ def _is_section(schema: Any) -> bool:
     return is_dataclass(schema) or schema in ROLES.values()
 
 
-def _without_none(schema: Any) -> Any:
+def without_none(schema: Any) -> Any:
     options = [option for option in get_args(schema) if option is not NoneType]
     return options[0] if get_origin(schema) in (Union, UnionType) and len(options) == 1 else schema
 

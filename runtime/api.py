@@ -106,7 +106,7 @@ def settings_for(command: str, overrides: Sequence[str], keywords: Mapping[str, 
     if isinstance(values.get("market"), pd.DataFrame):
         values["market"] = {"curve": values["market"]}
     if isinstance(market := values.get("market"), Mapping) and "curve" in market:
-        values |= {"market": "file"} | {f"market.{key}": value for key, value in market.items()}
+        values = {f"market.{key}": value for key, value in market.items()} | values | {"market": "file"}
     frames: dict[str, pd.DataFrame] = {}
     values = {key: _plain(key, value, frames) for key, value in values.items()}
     settings = compose(values, folders, command)

@@ -15,12 +15,11 @@ from omegaconf.errors import OmegaConfBaseException
 
 from curvezoo.compiler.schema import ConfigError, checked, hints
 from curvezoo.compiler.spec import Spec
-from curvezoo.runtime.library import Library, Tree
+from curvezoo.runtime.library import GROUPS, Library, Tree
 from curvezoo.runtime.overrides import DELETE, assign, merge
 from curvezoo.runtime.settings import Settings
 from curvezoo.zoo.registry import ROLES, parts
 
-GROUPS = ("model", "market", "schedule", "strategy", "search", "coupon")
 MAX_NESTING = 3
 
 
@@ -31,7 +30,7 @@ def compose(values: Tree, config_dirs: Sequence[str | Path] = (), command: str =
         key: str(value) for key, value in values.items() if key in GROUPS and not isinstance(value, dict)
     }
     of_model = {key: value for key, value in values.items() if key.startswith(("model.", "model/"))}
-    tree = library.root(choices) | {"name": choices.get("model", "default")}
+    tree: Tree = library.root(choices) | {"name": choices.get("model", "default")}
     file_name = tree["name"]
     if isinstance(values.get("model"), dict):
         tree["model"], tree["name"], file_name = {}, "custom", ""
@@ -117,10 +116,10 @@ class _Models:
         if not (isinstance(market, dict) and isinstance(periods, dict)):
             return []
         found = []
-        if self.root.get("tuned") != "none" and (values := self.library.tuned(str(market.get("name")), name)):
-            # Values that have seen the test period would flatter it. ISO dates sort as text.
-            if str(values.get("tuning", {}).get("until")) < str(periods.get("test") or ""):
-                found.append(values)
+        tuned = self.root.get("tuned") != "none" and self.library.tuned(str(market.get("name")), name)
+        # Values that have seen the test period would flatter it. ISO dates sort as text.
+        if tuned and str(tuned.get("tuning", {}).get("until")) < str(periods.get("test") or ""):
+            found.append(tuned)
         if str(market.get("name")) in self.library.files("paper"):
             found.append(self.library.load("paper", market["name"]))
         return found

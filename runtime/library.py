@@ -4,10 +4,13 @@ Hydra's public `initialize` is global, and raises inside a user's own Hydra app.
 anywhere, and without Hydra's own settings a model composes in a tenth of the time.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import CachingConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
@@ -17,14 +20,15 @@ from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from yaml import YAMLError
 
 from curvezoo import conf
 from curvezoo.compiler.schema import ConfigError, choose_from
 from curvezoo.zoo.errors import CurvezooError
 
 PACKAGED = Path(conf.__file__).parent
-MAX_FILE_BYTES = 200_000
+MAX_BYTES, MAX_VALUES, MAX_DEPTH = 500_000, 20_000, 20
+
+GROUPS = ("model", "market", "schedule", "strategy", "search", "coupon")
 
 Tree = dict[str, Any]
 
@@ -37,6 +41,9 @@ class Library:
             if not folder.is_dir():
                 raise CurvezooError(f"--config-dir {folder}: no such folder")
             self.search_path.append("curvezoo", f"file://{folder}")
+        for folder, group in product(self.folders[1:], (*GROUPS, "tuned", "paper")):
+            for path in folder.glob(f"{group}/**/*.yaml"):
+                _check_size(path)
         self.search_path.append("schema", "structured://")
         Plugins.instance()  # Registers the readers of those schemes.
         self._loader = ConfigLoaderImpl(self.search_path)
@@ -49,8 +56,6 @@ class Library:
             # Hydra would silently take the first.
             if found.setdefault(path.stem, path) != path:
                 raise CurvezooError(f"{path}: the name {path.stem} is taken by {found[path.stem]}; rename it")
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise CurvezooError(f"{path}: a config file may hold {MAX_FILE_BYTES:,} bytes at most")
         return found
 
     def root(self, choices: Mapping[str, str]) -> Tree:
@@ -72,12 +77,8 @@ class Library:
         paths = [folder / "tuned" / market / f"{name}.yaml" for folder in reversed(self.folders)]
         if not (path := next(filter(Path.is_file, paths), None)):
             return None
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise CurvezooError(f"{path}: a config file may hold {MAX_FILE_BYTES:,} bytes at most")
-        try:
+        with _reading(str(path)):
             return OmegaConf.to_container(OmegaConf.merge({}, OmegaConf.load(path)))
-        except (OmegaConfBaseException, YAMLError, ValueError, TypeError, OSError, RecursionError) as error:
-            raise CurvezooError(f"{path}: not a file of tuned values: {error}") from error
 
     def _find(self, group: str, name: str) -> Path:
         files = self.files(group)
@@ -88,13 +89,41 @@ class Library:
         return files[name]
 
     def _compose(self, name: str, overrides: list[Override], place: str) -> Any:
-        try:
+        with _reading(place):
             defaults = create_defaults_list(self._repository, name, overrides, False, False).defaults
             return OmegaConf.to_container(
                 self._loader._compose_config_from_defaults_list(defaults, self._repository)
             )
-        except RecursionError as error:
-            raise CurvezooError(f"{place}: nests too deeply, or includes itself") from error
-        except (HydraException, OmegaConfBaseException, YAMLError, ValueError, OSError) as error:
-            reason = str(error).partition("\nConfig search path")[0].strip()
-            raise CurvezooError(f"{place}: {reason}") from error
+
+
+@contextmanager
+def _reading(place: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError as error:
+        raise CurvezooError(f"{place}: nests too deeply, or includes itself") from error
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, TypeError, OSError) as error:
+        reason = str(error).partition("\nConfig search path")[0].strip()
+        raise CurvezooError(f"{place}: {reason}") from error
+
+
+def _check_size(path: Path) -> None:
+    """Aliases can blow a few lines up into more than Hydra would ever finish with."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise CurvezooError(f"{path}: a config file may hold {MAX_BYTES:,} bytes at most")
+        level, count = [yaml.safe_load(path.read_bytes())], 0
+    except (yaml.YAMLError, OSError, ValueError, RecursionError):
+        return  # Hydra says what is wrong, if the file is used.
+    for _ in range(MAX_DEPTH):
+        sections = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        ]
+        count += sum(map(len, sections))
+        if count > MAX_VALUES:
+            raise CurvezooError(f"{path}: a config file may hold {MAX_VALUES:,} values at most")
+        level = [item for section in sections for item in section]
+    if level:
+        raise CurvezooError(f"{path}: nests too deeply; {MAX_DEPTH} levels are allowed")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-PACKAGES = ("curvezoo", *fingerprint.LIBRARIES, "pandas", "arch", "hydra-core", "torch", "lightning", "ray")
+PACKAGES = ("curvezoo", *fingerprint.LIBRARIES, "pandas", "hydra-core", "torch", "lightning", "ray")
 
 
 def manifest(

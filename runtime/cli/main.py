@@ -28,10 +28,20 @@ examples:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if "COMP_LINE" in os.environ:  # A shell asks, after `complete -C curvezoo curvezoo`.
+        from curvezoo.runtime.cli.completion import complete
+
+        print(*complete(os.environ["COMP_LINE"][: int(os.environ["COMP_POINT"])]), sep="\n")
+        return 0
     parser = _parser()
     asked = parser.parse_intermixed_args(arguments)
     if asked.version:
         print(f"curvezoo {curvezoo.__version__}")
+        return 0
+    if asked.schema:
+        from curvezoo.compiler.json_schema import model_schema
+
+        print(model_schema())
         return 0
     if not asked.command:
         parser.print_help()
@@ -65,7 +75,7 @@ def _dispatch(asked: Namespace) -> int:
 
         show(listing(folders))
         return 0
-    out = f"outputs/{datetime.now():%Y-%m-%d_%H-%M-%S}_{command}"
+    out = f"outputs/{datetime.now():%Y-%m-%d_%H-%M-%S}_{command}_{os.urandom(2).hex()}"
     if asked.multirun and not asked.cfg:
         from curvezoo.runtime.cli.sweep import sweep
 
@@ -105,5 +115,6 @@ def _parser() -> ArgumentParser:
         help="holds your own model/, market/, ...",
     )
     parser.add_argument("--cfg", "-c", choices=["job"], help="show the merged settings and stop")
+    parser.add_argument("--schema", action="store_true", help="print the JSON Schema of a model file")
     parser.add_argument("--version", action="store_true", help="show the version and stop")
     return parser

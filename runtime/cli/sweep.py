@@ -10,13 +10,13 @@ from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
 from omegaconf import DictConfig
 
 from curvezoo.runtime.cli.main import job
-from curvezoo.runtime.compose import GROUPS
-from curvezoo.runtime.library import Library
+from curvezoo.runtime.library import GROUPS, Library
 from curvezoo.runtime.overrides import TEXT_KEYS, parse
 from curvezoo.zoo.errors import CurvezooError
 
@@ -36,7 +36,7 @@ def sweep(command: str, arguments: Sequence[str], config_dirs: Sequence[str]) ->
     library = Library(config_dirs)
     search_path = create_config_search_path(None)
     for folder in library.folders:
-        search_path.append("curvezoo", f"file://{folder}")
+        search_path.prepend("curvezoo", f"file://{folder}", SearchPathQuery(provider="schema"))
     # Hydra expands values without knowing the keys, bar the groups, where glob() needs them.
     keys, overrides = {}, []
     for number, argument in enumerate(swept):

@@ -33,7 +33,7 @@ def listing(config_dirs: Sequence[str | Path]) -> Listing:
 def _summary(name: str, files: dict[str, Path]) -> dict[str, str]:
     try:
         spec = dict(yaml.load(files[name].read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)) or {})
-        found = {}
+        found: dict[str, object] = {}
         for item in spec.get("defaults", []):
             if isinstance(item, dict):
                 found |= {key.removeprefix("override "): value for key, value in item.items()}

@@ -66,7 +66,8 @@ class OnDifferences(Autoregression):
 
     def fit(self, history: History, context: Context) -> State:
         count = history.series.shape[1]
-        coefficients = self.estimate(history.x[:, count : 2 * count])
+        earliest = history.x[0, 2 * count :].reshape(-1, count)[::-1]
+        coefficients = self.estimate(np.vstack([earliest, history.x[:, count : 2 * count]]))
         return {"total": iterate(coefficients, history.horizon).sum(axis=0)}
 
     def predict(self, state: State, x: Array) -> Array:

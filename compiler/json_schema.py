@@ -1,0 +1,60 @@
+"""The JSON Schema of a model file, from the typed configs, for editors."""
+
+import json
+from dataclasses import is_dataclass
+from typing import Any
+
+import msgspec
+
+from curvezoo.compiler.schema import hints, without_none
+from curvezoo.compiler.spec import Spec
+from curvezoo.zoo.contract import Part
+from curvezoo.zoo.registry import ROLES, parts
+
+
+def model_schema() -> str:
+    """It knows keys, types and ranges. Rules between parts are `check`'s."""
+    roles = [name for name in hints(Spec) if name in ROLES]
+    features = parts("feature")
+    choice = _closed(
+        {prefix + role: {"enum": [*parts(role), None]} for role in roles for prefix in ("", "override ")}
+    )
+    properties = {
+        "defaults": {"type": "array", "items": {"anyOf": [{"type": "string"}, choice]}},
+        **{role: _any_of(role) for role in roles},
+        "features": {
+            "type": "object",
+            "properties": {
+                kind: {"anyOf": [_part(part), {"type": "null"}]} for kind, part in features.items()
+            },
+            "additionalProperties": _any_of("feature") | {"required": ["kind"]},
+        },
+        "models": {
+            "type": ["array", "object"],
+            "items": {"type": "string"},
+            "additionalProperties": {"$ref": "#"},
+        },
+    }
+    properties |= {name: _value(hint) for name, hint in hints(Spec).items() if name not in properties}
+    head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "A curvezoo model"}
+    return json.dumps(head | _closed(properties), indent=1)
+
+
+def _any_of(role: str) -> dict[str, Any]:
+    # A section's kind may come from the defaults list, so any part of the role that fits will do.
+    return {"anyOf": [*map(_part, parts(role).values()), {"type": "null"}]}
+
+
+def _part(part: type[Part]) -> dict[str, Any]:
+    settings = {name: _value(hint) for name, hint in hints(part).items()}
+    return _closed({"kind": {"const": part.kind}, **settings}) | {"title": part.title}
+
+
+def _value(hint: Any) -> dict[str, Any]:
+    if is_dataclass(section := without_none(hint)):
+        return _closed({name: _value(inner) for name, inner in hints(section).items()})
+    return msgspec.json.schema(hint)
+
+
+def _closed(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "additionalProperties": False}

@@ -1,0 +1,202 @@
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import curvezoo
+from curvezoo import CurvezooError
+from curvezoo.runtime.api import settings_for
+from curvezoo.runtime.entries import every
+from curvezoo.zoo import registry
+from tests.helpers import curve_frame, macro_frame, market, quick, write_models
+
+CURVE_COLUMNS = ["origin", "tenor", "forecast", "fitted", "lower", "upper"]
+
+
+def rows(result, model, period="test"):
+    table = result.forecasts
+    return table.loc[(table.model == model) & (table.period == period), CURVE_COLUMNS].reset_index(drop=True)
+
+
+def assert_same(one, other):
+    pd.testing.assert_frame_equal(one, other, check_exact=True)
+
+
+def test_results_depend_on_no_worker_cache_or_other_model(tmp_path):
+    small = quick("forecaster", "compressor")
+    alone = curvezoo.run(**market(), model="m15", **small, cache_dir=tmp_path / "a")
+    crowd = market(workers=2, models=["m02", "m12", "m15", "m31"], cache_dir=tmp_path / "b") | small
+    cold, warm = curvezoo.study(**crowd), curvezoo.study(**crowd)
+    assert_same(rows(alone, "m15"), rows(cold, "m15"))
+    assert_same(cold.forecasts, warm.forecasts)
+    assert_same(cold.leaderboard, warm.leaderboard)
+    assert [{fit["cached"] for fit in result.manifest["fits"]} for result in (cold, warm)] == [
+        {False},
+        {True},
+    ]
+    afns = Counter(fit["date"] for fit in cold.manifest["fits"] if fit["kind"] == "afns")
+    assert set(afns.values()) == {1}, "three models share one estimate a refit"
+    assert not rows(curvezoo.run(**market(seed=1), model="m15", **small), "m15").equals(rows(alone, "m15"))
+
+
+def test_start_end_and_live_move_no_forecast():
+    whole = rows(curvezoo.run(**market(), model="m16", **quick()), "m16")
+    late = rows(curvezoo.run(**market(), model="m16", start="2005-01-01", **quick()), "m16")
+    assert_same(late, whole[whole.origin >= "2005-01-01"].reset_index(drop=True))
+    live = curvezoo.run(**market(), model="m16", period="live", **{"periods.live": "2005-01-01"}, **quick())
+    assert_same(rows(live, "m16", "live"), late)
+    early = curvezoo.run(**market(), model="m16", end="2004-12-31", **quick())
+    assert early.forecasts.target.max() == pd.Timestamp("2004-12-31")
+    pd.testing.assert_frame_equal(rows(early, "m16"), whole[whole.origin <= "2004-12-03"], atol=1e-6)
+
+
+def test_the_table_lines_up_with_the_curve():
+    table, curve = curvezoo.run(**market(), model="m02", horizon=3).forecasts, curve_frame().stack()
+    assert (table.target - table.origin == pd.Timedelta(weeks=3)).all()
+    for day, column in (("origin", "current"), ("target", "actual")):
+        np.testing.assert_allclose(curve.loc[list(zip(table[day], table.tenor, strict=True))], table[column])
+    assert (table.forecast == table.current).eq(table.model == "rw").all()
+    assert table.fitted.notna().eq(table.model == "m02").all()
+
+
+def test_the_schedule_refits_where_it_says():
+    def fits(curve=None, **schedule):
+        found = curvezoo.run(**market(curve), model="m02", schedule=schedule).manifest["fits"]
+        return {fit["date"]: fit["rows"] for fit in found if fit["kind"] == "pca" and fit["date"] >= "2004"}
+
+    assert fits() == {"2004-01-02": 209, "2004-10-08": 249, "2005-07-15": 289}
+    assert set(fits(window=100).values()) == {100}
+    shocked = curve_frame()
+    shocked.loc["2004-06-02":] += 2
+    assert set(fits(shocked, volatility_jump=2.5)) - set(fits()) == {"2004-06-04"}
+
+
+def test_lightning_gives_the_fused_forecasts():
+    settings = market(model="m36", start="2005-08-01") | quick("forecaster", "reducer")
+    fused, lightning = (
+        rows(curvezoo.run(**settings, backend=name), "m36") for name in ("fused", "lightning")
+    )
+    np.testing.assert_allclose(lightning.forecast, fused.forecast, atol=1e-4)
+    assert not lightning.equals(fused), "each back end must have trained for itself"
+
+
+def test_combinations_and_shrinkage_reuse_their_models_fits(tmp_path):
+    mix = {"combiner": {"kind": "mean"}, "models": ["m02", "default"], "shrink": 0.25}
+    settings = market(config_dir=write_models(tmp_path, mix=mix))
+    apart = curvezoo.study(**settings, models=["m02", "default"])
+    mixed = curvezoo.run(**settings, model="mix")
+    assert all(fit["cached"] for fit in mixed.manifest["fits"])
+    mean = (rows(apart, "m02").forecast + rows(apart, "default").forecast) / 2
+    np.testing.assert_allclose(rows(mixed, "mix").forecast, 0.75 * mean + 0.25 * rows(apart, "rw").forecast)
+
+
+def test_intervals_cover_nine_in_ten_even_for_a_poor_model():
+    board = curvezoo.study(models=["m16", "default"], members=1, **quick()).leaderboard
+    assert board.rmse_ratio.max() > 2
+    assert board.coverage.between(86, 94).all()
+
+
+@dataclass(frozen=True)
+class Broken(curvezoo.Feature):
+    kind = title = "broken"
+
+    def compute(self, curves, factors, horizon):
+        raise ZeroDivisionError("no luck")
+
+
+def test_a_failing_entry_is_named_and_loses_no_other(tmp_path, monkeypatch):
+    monkeypatch.setitem(registry.parts("feature"), "broken", Broken)
+    wild = {"kind": "mlp", "activation": "relu", "hidden": [8] * 4, "learning_rate": 1e12, "epochs": 3}
+    folder = write_models(
+        tmp_path,
+        bad={"features": {"broken": {}}, "forecaster": {"kind": "ridge"}},
+        wild={"reducer": {"kind": "pca"}, "forecaster": wild},
+    )
+    with pytest.warns(UserWarning, match="failed and is left out"):
+        result = curvezoo.study(**market(), config_dir=folder, models=["bad", "wild", "m02"])
+    assert "ZeroDivisionError: no luck" in result.failures["bad"]
+    assert "diverged" in result.failures["wild"]
+    assert set(result.leaderboard.model) == {"m02", "rw"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"period": "live"}, "the live period is empty"),
+        ({"start": "2030-01-01"}, "the test period is empty.*start=2030-01-01"),
+        (
+            {"period": "validation", "periods.validation": "2000-03-01"},
+            "too short a history.*8 rows before it",
+        ),
+        ({"model.features.momentum.weeks": [500]}, "500 weeks has no value.*longer history"),
+        ({"model": "m25", "market.macro": macro_frame().drop(columns="cpi")}, "cpi"),
+        ({"model": "m25", "market.macro": macro_frame()[:"2003"]}, "jobs has no value on 2004.*has stopped"),
+    ],
+)
+def test_a_run_that_cannot_be_made_names_the_cause(settings, message):
+    with pytest.raises(CurvezooError, match=message):
+        curvezoo.run(**market() | settings)
+
+
+@pytest.mark.parametrize(
+    "curve",
+    [curve_frame() * 0 + 3, (curve_frame() - 6).clip(lower=0), curve_frame() + 35, curve_frame() - 6.5],
+    ids=["flat", "at zero", "at 40%", "negative"],
+)
+def test_odd_markets_give_finite_results_or_named_failures(curve, recwarn):
+    models = ["m01", "m05", "m06", "m07", "m11", "m34", "default"]
+    result = curvezoo.study(
+        **market(curve, macro_frame() * 0 + 1), models=models, **quick("forecaster", "reducer")
+    )
+    assert set(result.failures) <= {"m07"}
+    assert np.isfinite(result.forecasts[["forecast", "lower", "upper"]]).all(axis=None)
+    assert np.isfinite(result.leaderboard[["rmse", "mae", "mdd"]]).all(axis=None)
+    assert np.isfinite(result.positions.duration).all()
+    assert not [warning for warning in recwarn if warning.category is RuntimeWarning]
+
+
+@pytest.mark.parametrize(("name", "count"), [("us", 79), ("eu", 97)])
+def test_a_study_has_the_papers_entries(name, count):
+    models = [entry.model for entry in every(settings_for("study", [], {"market": name}))]
+    assert sum(model.startswith("m") for model in models) == count
+    assert {model for model in models if not model.startswith("m")} == {"rw", "default"}
+
+
+def test_without_macro_data_a_study_leaves_out_what_needs_it():
+    result = curvezoo.study(market=curve_frame(), models=["m02", "m25"])
+    assert set(result.leaderboard.model) == {"m02", "rw"}
+    assert "Left out for want of macro data: m25." in result.manifest["notes"]
+
+
+@pytest.mark.parametrize(("name", "walk", "ridge"), [("us", 0.2194, 0.977), ("eu", 0.1702, 0.965)])
+def test_check_values_on_real_data(name, walk, ridge, data_dir):
+    plain = {"anchor": True, "features": {"slopes": {}, "momentum": {}}, "forecaster": {"kind": "ridge"}}
+    test = curvezoo.run(market=name, data_dir=data_dir, model="rw").leaderboard.iloc[0]
+    assert (test.n, round(test.rmse, 4)) == (531, walk)
+    # The reference leaves the ridge's exact inputs and penalty open, and the euro area is sensitive to them.
+    validation = curvezoo.run(market=name, data_dir=data_dir, model=plain, period="validation").leaderboard
+    assert validation.rmse_ratio[0] == pytest.approx(ridge, abs=0.002 if name == "us" else 0.035)
+
+
+def test_a_paper_style_network_scores_as_the_reference_did(data_dir):
+    settings = {"market": "us", "data_dir": data_dir, "model": "m32", "members": 8, "tuned": "none"}
+    level, change = (
+        curvezoo.run(**settings, **{"model.anchor": a}).leaderboard.iloc[0] for a in (False, True)
+    )
+    assert level.rmse == pytest.approx(0.27, abs=0.02)
+    assert level.direction == pytest.approx(55, abs=2.5)
+    assert change.rmse == pytest.approx(0.213, abs=0.008)
+
+
+def test_a_monthly_market_with_other_tenors_runs_from_file_to_report(data_dir, tmp_path):
+    own = {"curve": data_dir / "reference/fama_bliss_monthly.txt", "tenor_unit": "months"}
+    result = curvezoo.study(
+        market=own, horizon=1, models=["m01", "m07", "m20", "m40"], out=tmp_path, **quick()
+    )
+    assert not result.failures
+    assert result.forecasts.tenor.nunique() == 18
+    dates = sorted({fit["date"][:7] for fit in result.manifest["fits"]})
+    assert dates[-2:] == ["1997-04", "1999-04"], "refits are two years apart"
+    assert "AFNS" in (tmp_path / "report.html").read_text()

@@ -1,0 +1,27 @@
+"""A spec that uses each registered part, so that a new part joins the suites by being registered."""
+
+from curvezoo.compiler.schema import hints
+from curvezoo.zoo.registry import ROLES, parts
+
+EVERY_PART = [(role, kind) for role in ROLES for kind in parts(role)]
+
+
+def part(role, kind):
+    return {"kind": kind} | ({"epochs": 2} if "epochs" in hints(parts(role)[kind]) else {})
+
+
+def spec_with(role, kind):
+    spec = {"reducer": {"kind": "pca"}, "forecaster": {"kind": "ridge"}}
+    if role == "feature":
+        return spec | {"features": {kind: {}}}
+    if role == "combiner":
+        return {
+            "combiner": {"kind": kind},
+            "models": {"a": spec, "b": spec | {"anchor": True}, "c": spec | {"mode": "factor"}},
+        }
+    spec[role] = part(role, kind)
+    if role == "forecaster":
+        forecaster = parts(role)[kind]
+        spec["mode"] = forecaster.modes[0]
+        spec["reducer"] = {"kind": forecaster.needs_reducer or "pca"} if forecaster.takes_factors else None
+    return spec
