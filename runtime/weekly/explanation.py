@@ -52,7 +52,7 @@ class Explanation:
         row = self.newest[self.newest["tenor"] == self.tenor].iloc[0]
         return (
             f"{self.name} forecasts {self.tenor} at {row['forecast']:.3f}%, from {row['current']:.3f}% on "
-            f"{row['origin']:%Y-%m-%d}{' (simulated)' * self.simulated}. With typical inputs it would say "
+            f"{row['origin']:%Y-%m-%d}{' (simulated)' * self.simulated}. On past inputs it averages "
             f"{row['base']:.3f}%; today's add {100 * (row['forecast'] - row['base']):+.1f} bp."
         )
 

@@ -26,17 +26,17 @@ CURVE = {
 }
 CHANGE = {
     "tenor": Column("Tenor"),
-    "curve": Column("Curve", "+.1f", "The new curve, through the model as it was"),
-    "macro": Column("Macro", "+.1f", "New macro values"),
-    "update": Column("Update", "+.1f", "What the model learned between refits"),
-    "refit": Column("Refit", "+.1f", "A fit from scratch"),
-    "total": Column("Total", "+.1f"),
+    "curve": Column("Curve", "z.1f", "The new curve, through the model as it was"),
+    "macro": Column("Macro", "z.1f", "New macro values"),
+    "update": Column("Update", "z.1f", "What the model learned between refits"),
+    "refit": Column("Refit", "z.1f", "A fit from scratch"),
+    "total": Column("Total", "z.1f"),
 }
 SHIFTS = {
     "bp": Column("Move bp", "+.0f"),
-    "portfolio": Column("Portfolio", "+,.0f", "After the trade"),
-    "active": Column("Over benchmark", "+,.0f"),
-    "trade": Column("The trade alone", "+,.0f"),
+    "portfolio": Column("Portfolio", "+z,.0f", "After the trade"),
+    "active": Column("Over benchmark", "+z,.0f"),
+    "trade": Column("The trade alone", "+z,.0f"),
 }
 
 
@@ -117,14 +117,14 @@ def _change_table(outlook: Outlook) -> Markup | None:
     if outlook.change is None:
         return None
     caption = f"The forecast's change since {outlook.change.since:%Y-%m-%d}, in bp"
-    return table(outlook.change.forecast_bp.round(1).add(0.0).reset_index(), CHANGE, caption=caption)
+    return table(outlook.change.forecast_bp.reset_index(), CHANGE, caption=caption)
 
 
 def _trade(outlook: Outlook) -> list[Markup | None]:
     if outlook.trade is None:
         return []
     headline, *order = outlook.order
-    shifts = pd.DataFrame(asdict(outlook.trade)["shifts"]) + 0.0
+    shifts = pd.DataFrame(asdict(outlook.trade)["shifts"])
     return [
         callout(headline, order),
         grid(table(shifts, SHIFTS, caption="Profit or loss if all rates move at once")),
@@ -141,13 +141,9 @@ def _record(outlook: Outlook) -> list[Markup | None]:
         "entries": Column("Entries", "d"),
         "scored": Column("Scored", "d"),
     }
-    journal = outlook.journal
+    kept |= pick("rmse_ratio", "coverage")
     return [
         paragraph(str(outlook.verdict)) if outlook.verdict else None,
-        grid(
-            table(outlook.record, scores, caption="In the backtest") if len(outlook.record) else None,
-            None
-            if journal is None
-            else table(journal, kept | pick("rmse_ratio", "coverage"), caption="In the journal"),
-        ),
+        table(outlook.record, scores, caption="In the backtest") if len(outlook.record) else None,
+        None if outlook.journal is None else table(outlook.journal, kept, caption="In the journal"),
     ]

@@ -91,7 +91,7 @@ def record(
             )
         for horizon, rows in table.groupby("horizon"):
             target = rows["target"].iloc[0].date()
-            kind = "backdated" if late or target < newest.today() else "issued"
+            kind = "backdated" if late or target <= newest.today() else "issued"
             body = facts | {
                 "kind": "simulated" if market.simulated else kind,
                 "horizon": int(horizon),

@@ -73,8 +73,8 @@ class Outlook:
         if position.target > position.duration:
             found.append(f"The rule asks for {position.target:.2f} years, which would take leverage.")
         if self.verdict is None:
-            return [*found, "Untested: this model has no record here yet."]
-        return [*found, f"Its {self.verdict.period} record: {self.verdict.sentences[0]}"]
+            return [*found, "Untested: there is no backtest of this model to go by."]
+        return [*found, f"{self.verdict.sentences[0]} (From the {self.verdict.period} period.)"]
 
     @property
     def order(self) -> list[str]:
@@ -85,7 +85,7 @@ class Outlook:
         headline = (
             f"{'Buy' if trade.dv01 > 0 else 'Sell'} DV01 of {money(abs(trade.dv01))}: bonds worth "
             f"{money(abs(trade.amount))}, at a cost of {money(trade.cost)}, to take duration from "
-            f"{trade.present_duration:.2f} to {trade.duration:.2f} years."
+            f"{trade.present_duration:g} to {trade.duration:.3f} years."
         )
         band = f", given the no-trade band of {self.strategy.band:g}" if self.strategy.band else ""
         return [
@@ -110,7 +110,7 @@ class Outlook:
             "update": "the model's update",
             "refit": "a refit",
         }
-        named = [f"{parts[key]:+.2f} from {text}" for key, text in words.items() if abs(parts[key]) >= 0.005]
+        named = [f"{parts[key]:+z.2f} from {text}" for key, text in words.items() if parts[key]]
         moved = (
             f"Since {self.change.since:%Y-%m-%d} the rule's duration has moved {parts['total']:+.2f} years"
         )

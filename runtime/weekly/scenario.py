@@ -50,6 +50,10 @@ class Needs:
         self, curves: pd.DataFrame, macro: pd.DataFrame | None, as_quoted: bool | None, origin: date
     ) -> Panel:
         """For a model that has learned up to `origin`."""
+        if not (isinstance(curves, pd.DataFrame) and isinstance(macro, pd.DataFrame | None)):
+            raise CurvezooError(
+                "curves and macro must be DataFrames: a row a date, a column a tenor or series"
+            )
         rates = self._rates(curves, as_quoted)
         if rates.index[-1].date() < origin:
             raise CurvezooError(
@@ -75,7 +79,7 @@ class Needs:
                 "compounding. Pass as_quoted=True if these curves are like that, or False if they are "
                 "continuously compounded zero rates in percent"
             )
-        named = all(name in getattr(curves, "columns", ()) for name in self.columns)
+        named = all(name in curves.columns for name in self.columns)
         rates = curve_panel(
             curves, replace(own if as_quoted else usual, columns=self.columns if named else {})
         )

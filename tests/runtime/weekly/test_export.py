@@ -71,6 +71,7 @@ def test_order_and_extra_columns_do_not_matter(linear):
         (lambda c, m: {"curves": c[:-1]}, "knows what came next"),
         (lambda c, m: {"curves": c / 100}, "too small"),
         (lambda c, m: {"curves": c.resample("ME").last()}, "too far for a row a week"),
+        (lambda c, m: {"curves": c.to_numpy()}, "must be DataFrames"),
         (lambda c, m: {"macro": None}, "needs macro="),
         (lambda c, m: {"macro": m.drop(columns="CPI")}, "CPI"),
         (lambda c, m: {"macro": m[:-1]}, "no value on 2025-02-28"),
