@@ -20,8 +20,8 @@ class Reading:
     dates: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year in dates such as 01/02/03."""
     decimal: Literal["point", "comma"] | None = None
-    missing: tuple[str, ...] = ()
-    """More spellings of a missing value."""
+    missing: tuple[str | float, ...] = ()
+    """More words, or numbers such as -999, that stand for a missing value."""
     duplicates: Literal["first", "last"] | None = None
     """Which to keep of rows that give one date different values."""
     encoding: str | None = None

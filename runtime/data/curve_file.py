@@ -17,7 +17,6 @@ from curvezoo.zoo.errors import CurvezooError
 
 MAX_TENORS = 600
 LOWEST, HIGHEST = -10, 150
-JUMP = 3
 _TO_PERCENT = {"percent": 1, "decimal": 100, "bp": 0.01}
 
 
@@ -57,9 +56,10 @@ def read_curves(
     kind = f"par yields with {config.compounding} coupons" if config.quote == "par" else "zero rates"
     kind += "" if config.quote == "par" else f" with {config.compounding} compounding"
     notes = [f"{key} was read as {kind}, in {config.units}, at {listing(list(rates), 30)}.", *imputed]
-    if len(jumps := np.argwhere(np.abs(np.diff(quotes, axis=0)) > JUMP)):
+    jump = 6 if spacing(quotes.index) > 20 else 3
+    if len(jumps := np.argwhere(np.abs(np.diff(quotes, axis=0)) > jump)):
         notes.append(
-            f"Moves of over {JUMP} points from one date to the next, which may be errors: {len(jumps)}, "
+            f"Moves of over {jump} points from one date to the next, which may be errors: {len(jumps)}, "
             f"first at {quotes.columns[jumps[0][1]]} on {quotes.index[jumps[0][0] + 1]:%Y-%m-%d}."
         )
     if unused:
@@ -106,7 +106,7 @@ def _tenors(table: Table, config: MarketConfig) -> dict[str, str]:
     where = table.place.name
     tenors = {name: stated_tenor(text, f"market.columns.{name}") for name, text in config.columns.items()}
     tenors = tenors or find_tenors(
-        table.names, where, par=config.quote == "par", unit=config.tenor_unit, hint=table.label_name
+        table.names, where, par=config.quote == "par", unit=config.tenor_unit, hint=table.caption
     )
     if len(tenors) > MAX_TENORS:
         raise CurvezooError(f"{where}: has more than the limit of {MAX_TENORS} tenors.")
@@ -137,7 +137,7 @@ def _check_units(percent: pd.DataFrame, config: MarketConfig, where: str) -> Non
         raise CurvezooError(
             f"{where}: {percent.columns[column]} on {percent.index[row]:%Y-%m-%d} is {value:g}, "
             f"which under {stated} is outside {LOWEST}% to {HIGHEST}%. Correct it, "
-            f"set market.units={others}, or if it marks a gap, market.reading.missing=['{value:g}']."
+            f"set market.units={others}, or if it marks a gap, market.reading.missing=[{value:g}]."
         )
     # Levels cannot tell 4% in decimals from a curve near zero, but moves can: those of even the
     # quietest market are over half a basis point a week, and none moves a hundred times that.

@@ -169,9 +169,14 @@ def _from_text(text: str, place: Place) -> Grid:
     delimiter = max("\t;|, ", key=lambda mark: dated_rows(mark) * (0.3 if mark == " " else 1))
     _check_size(text.count("\n") + (delimiter != " " and text.count(delimiter)), 1, place)
     try:
-        return replace(_from_rows(_split(text, delimiter), place, "line"), delimiter=delimiter)
+        grid = replace(_from_rows(_split(text, delimiter), place, "line"), delimiter=delimiter)
     except csv.Error as error:
         raise place.error(f"is not a table ({error}). Is a quotation mark left open?") from None
+    for cell in grid.cells.filter(pc.match_substring(grid.cells, "\n")).to_pylist():
+        for line in cell.splitlines()[1:]:
+            if delimiter in line and any(is_date(part, numeric=False) for part in line.split(delimiter)[:2]):
+                raise place.error(f"a quotation mark is left open, and swallows the row {line[:40]!r}.")
+    return grid
 
 
 def _as_text(value: object) -> str:

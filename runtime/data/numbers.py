@@ -34,8 +34,8 @@ def matches(cells: pa.Array, pattern: str) -> Array:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
 
-def is_missing(cells: pa.Array, more: Sequence[str] = ()) -> Array:
-    words = pa.array([*MISSING, *(word.lower() for word in more)], cells.type)
+def is_missing(cells: pa.Array, more: Sequence[str | float] = ()) -> Array:
+    words = pa.array([*MISSING, *(str(word).lower() for word in more)], cells.type)
     return pc.is_in(pc.utf8_lower(cells), words).to_numpy(zero_copy_only=False)
 
 
@@ -87,6 +87,7 @@ def parse_numbers(cells: pa.Array, reading: Reading, *, thousands: bool, delimit
         texts = pc.replace_substring(pc.replace_substring(texts, group, ""), decimal, ".")
     values = np.full(len(cells), np.nan)
     values[present] = texts.cast(pa.float64()).to_numpy()
+    values[np.isin(values, [code for code in reading.missing if not isinstance(code, str)])] = np.nan
     if np.isinf(values).any():
         raise NumberError(int(np.isinf(values).argmax()), "the number is too large.")
     return values

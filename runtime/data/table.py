@@ -80,7 +80,9 @@ class Table:
             c for c, name in enumerate(self._header) if c not in taken and not _UNNAMED.fullmatch(plain(name))
         ]
         self._long = self._find_long_form()
-        self.label_name = self._header[self._long[0]] if self._long else ""
+        corner = self._header[self._layout.date]
+        self.caption = self._header[self._long[0]] if self._long else corner if corner.endswith(":") else ""
+        """What the table calls its names, such as `maturity_months` or `years:`."""
         self.names: list[str] = [self._header[column] for column in self._free]
         if self._long:
             labels = self._grid.block(self._rows, self._long[:1]).dictionary_encode()

@@ -23,6 +23,13 @@ def test_a_frame_becomes_the_panel():
     assert market.inputs["market.curve"] != file_market(WEEKLY).inputs["market.curve"]
 
 
+def test_a_caption_says_what_bare_numbers_count():
+    bare = WEEKLY.iloc[:, 1:].set_axis([1, 5, 10], axis=1)
+    same(curve_panel(bare.rename_axis("years:")), WEEKLY.iloc[:, 1:])
+    with pytest.raises(CurvezooError, match="tenor_unit"):
+        curve_panel(bare.rename_axis("month"))
+
+
 def test_columns_and_tenors_can_be_named():
     names = {"a": "3M", "b": "12M", "c": "5Y", "d": "10Y"}
     market = file_market(WEEKLY.set_axis(list(names), axis=1), columns=names, tenors=["10Y", "1Y", "5Y"])
@@ -55,7 +62,7 @@ def test_a_code_for_missing_is_refused_until_declared():
     coded.iloc[5, 1] = -999
     with pytest.raises(CurvezooError, match=r"1Y on 2015-02-06 is -999.*reading.missing"):
         file_market(coded)
-    assert abs(file_market(coded, reading={"missing": ["-999"]}).curve - WEEKLY).max().max() < 0.3
+    assert abs(file_market(coded, reading={"missing": [-999]}).curve - WEEKLY).max().max() < 0.3
 
 
 def test_a_misplaced_decimal_point_is_reported():

@@ -126,6 +126,7 @@ def test_ambiguity_names_the_place_and_the_setting(read, content, message, fix, 
         ("d;a;b\n2020-01-01;1,5;2,5\n2020-01-02;1.5;2,5\n", "line 3.*decimal comma"),
         ("Date,a,Date,b\n2020-01-01,1,2020-01-02,1\n2020-01-02,1,2020-01-03,1\n", "dates for each series"),
         (b"PK\x03\x04broken", "workbook"),
+        ('d,x,note\n2020-01-01,1,"open\n2020-01-02,2,\n', "quotation mark is left open"),
         (b"PAR1broken", "Parquet"),
     ],
 )
