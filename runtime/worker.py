@@ -8,13 +8,15 @@ from curvezoo.compiler.plan import Task
 from curvezoo.runtime.cache import Result
 from curvezoo.zoo.errors import CurvezooError
 
+MISMATCH = (
+    "version mismatch: a worker has other code than this process. Every machine needs the same "
+    f"curvezoo, parts, {', '.join(fingerprint.LIBRARIES)}; after changing one, restart Python"
+)
+
 
 def perform(task: Task, needs: dict[str, Result]) -> Result:
     if fingerprint.of_code(task.parts) != task.code:
-        raise CurvezooError(
-            "version mismatch: a worker has other code than this process. Every machine needs the same "
-            f"curvezoo, parts, {', '.join(fingerprint.LIBRARIES)}; after changing one, restart Python"
-        )
+        raise CurvezooError(MISMATCH)
     started = time.perf_counter()
     state = task.run({slot: result.state for slot, result in needs.items()})
     return Result.of(state, time.perf_counter() - started)
