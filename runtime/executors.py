@@ -19,6 +19,10 @@ GPU_THREADS = 512
 
 def executor(settings: Settings, tasks: Collection[Task]) -> AbstractContextManager[Submit]:
     """The place for these tasks, none of which is cached."""
+    if settings.ray.address:
+        from curvezoo.runtime.cluster import submitter
+
+        return submitter(settings)
     from loky import cpu_count
 
     if any(task.parts[-1].trains for task in tasks):

@@ -1,10 +1,103 @@
 """Settings of a search."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
-from curvezoo.zoo.types import Count
+from msgspec import Meta, inspect
+
+from curvezoo.compiler.schema import build, choose_from, hints
+from curvezoo.compiler.spec import Spec
+from curvezoo.zoo.registry import parts
+from curvezoo.zoo.types import Share
+
+SEARCHED_ROLES = ("reducer", "compressor", "feature", "forecaster")
+MODEL_FIELDS = ("mode", "anchor", "shrink")
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that one setting may take: `choices` if given, and else from `low` to `high`."""
+
+    low: float | None = None
+    high: float | None = None
+    log: bool = False
+    length: tuple[Annotated[int, Meta(ge=0, le=16)], ...] | None = None
+    """For a list: the least and the most items, each drawn on its own."""
+    choices: tuple[Any, ...] | None = None
+
+    def problems(self) -> Iterator[str]:
+        if self.choices is not None:
+            if not self.choices:
+                yield "choices=[]: must hold a value"
+        elif self.low is None or self.high is None:
+            yield "low: must be set, and high too, unless choices is"
+        elif self.low > self.high:
+            yield f"low={self.low:g}: must not be above high ({self.high:g})"
+        elif self.log and self.low <= 0:
+            yield f"low={self.low:g}: must be above 0 where log is true"
+        elif self.length is not None and (len(self.length) != 2 or self.length[0] > self.length[1]):
+            yield f"length={list(self.length)}: must be the least and the most items, such as [1,2]"
+
+    def corners(self, whole: bool) -> list[Any]:
+        """The values that are valid only if all are."""
+        if self.choices is not None:
+            return list(self.choices)
+        ends = [int(end) if whole and end and end.is_integer() else end or 0 for end in (self.low, self.high)]
+        return [[end] * count for end in ends for count in self.length] if self.length else ends
+
+
+Space = dict[str, Range | None]
+"""By setting. One that is null or absent keeps the model's value."""
 
 
 @dataclass(frozen=True)
 class SearchConfig:
-    trials: Count = 60
+    trials: Annotated[int, Meta(ge=1, le=10_000)] = 68
+    """For each autoencoder and each forecaster."""
+    rungs: Annotated[int, Meta(ge=1, le=6)] = 3
+    """How many budgets there are. The last is the part's `epochs`."""
+    factor: Annotated[int, Meta(ge=2, le=10)] = 3
+    """Each budget is this many times the one before, and one trial in this many is promoted to it."""
+    random_share: Share = 0.25
+    """Of the trials that could come from BOHB's model, the share that is drawn at random."""
+
+    reducer: dict[str, Space | None] = field(default_factory=dict)
+    """By kind, as are the next three."""
+    compressor: dict[str, Space | None] = field(default_factory=dict)
+    feature: dict[str, Space | None] = field(default_factory=dict)
+    forecaster: dict[str, Space | None] = field(default_factory=dict)
+    model: Space = field(default_factory=dict)
+    """The spec's own settings."""
+
+    def problems(self) -> Iterator[str]:
+        yield from _problems("model", self.model, {name: hints(Spec)[name] for name in MODEL_FIELDS})
+        for role in SEARCHED_ROLES:
+            for kind, space in getattr(self, role).items():
+                if kind in parts(role):
+                    yield from _problems(f"{role}.{kind}", space or {}, hints(parts(role)[kind]))
+                else:
+                    yield f"{role}.{kind}: no such {role}; {choose_from(kind, parts(role))}"
+
+
+def is_whole(schema: Any) -> bool:
+    """Whether a setting's numbers, or those in its list, are integers."""
+    info: Any = inspect.type_info(schema)
+    while inner := (
+        getattr(info, "type", None) or getattr(info, "item_type", None) or getattr(info, "types", [None])[0]
+    ):
+        info = inner
+    return isinstance(info, inspect.IntType)
+
+
+def _problems(place: str, space: Space, known: dict[str, Any]) -> Iterator[str]:
+    for name, allowed in space.items():
+        if name not in known:
+            yield f"{place}.{name}: no such setting; {choose_from(name, known)}"
+        elif allowed and name == "epochs":
+            yield f"{place}.epochs: is the budget, and cannot be searched; set the model's own epochs"
+        elif allowed and not any(allowed.problems()):
+            found: list[str] = []
+            for value in allowed.corners(is_whole(known[name])):
+                build(known[name], value, f"{place}.{name}", found)
+            yield from found[:1]

@@ -1,0 +1,176 @@
+"""Tuning entries on a market that ends before the test period: the autoencoders, and then the rest."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from curvezoo.compiler.backends import check_device
+from curvezoo.compiler.pipeline import compressed
+from curvezoo.compiler.plan import Block, Plan
+from curvezoo.compiler.spec import Spec
+from curvezoo.runtime import cluster
+from curvezoo.runtime.cache import Cache
+from curvezoo.runtime.data.config import Periods
+from curvezoo.runtime.data.market import Market
+from curvezoo.runtime.entries import Entry, market_for
+from curvezoo.runtime.execute import execute
+from curvezoo.runtime.portfolio.assets import prepare
+from curvezoo.runtime.portfolio.rule import Rule
+from curvezoo.runtime.search.objectives import Forecasting, Objective, Reconstruction, forecast_scores
+from curvezoo.runtime.search.search import Search
+from curvezoo.runtime.search.space import Values, stages, with_values
+from curvezoo.runtime.settings import Settings
+from curvezoo.runtime.walk import Walk, timeline
+from curvezoo.zoo.errors import require
+
+
+@dataclass
+class Tuned:
+    """One entry's tuning, which fills in as the searches end."""
+
+    entry: Entry
+    searches: list[Search] = field(default_factory=list)
+    scores: dict[str, float] = field(default_factory=dict)
+    """On validation, and with the prefix `untuned_` those of the entry as it came."""
+    failure: str | None = None
+
+    @property
+    def values(self) -> Values:
+        chosen = [trial for search in self.searches if (trial := search.chosen)]
+        return {key: value for trial in chosen for key, value in trial.values.items()}
+
+    @property
+    def spec(self) -> Spec:
+        return with_values(self.entry.spec, self.values)
+
+
+def before_the_test(entries: Sequence[Entry], settings: Settings) -> tuple[Market, Settings]:
+    """The market as it stood on the eve of the test period, and settings that end there."""
+    periods = settings.periods
+    if not (periods.validation and periods.test):
+        # The periods are shares of the history, so it is read once for its dates alone.
+        market = market_for(entries, settings)
+        rows = timeline(market, settings)
+        rows.required("validation")
+        days = [*market.curve.index.date, market.curve.index[-1].date() + timedelta(1)]
+        periods = Periods(days[rows.validation], periods.test or days[rows.test])
+    assert periods.test
+    settings = replace(
+        settings, periods=periods, end=min(periods.test - timedelta(1), settings.end or date.max)
+    )
+    return market_for(entries, settings), settings
+
+
+@dataclass
+class Tuner:
+    market: Market
+    settings: Settings
+
+    @cached_property
+    def origins(self) -> range:
+        return timeline(self.market, self.settings).required("validation", self.settings.start)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return timeline(self.market, self.settings).serving(self.origins)
+
+    @cached_property
+    def rule(self) -> Rule:
+        return Rule(
+            prepare(self.market, self.settings.strategy), self.settings.strategy, self.settings.horizon
+        )
+
+    @property
+    def until(self) -> date:
+        """The last date that a search sees."""
+        tables = [self.market.curve, *([] if self.market.daily is None else [self.market.daily])]
+        return max(table.index[-1] for table in tables).date()
+
+    def tune(self, entries: Sequence[Entry]) -> list[Tuned]:
+        """One entry's failure stops no other."""
+        tunings = [Tuned(entry) for entry in entries]
+        # A mistake in the strategy would otherwise fail every trial.
+        self.rule.assets.settled(np.array(self.origins), self.settings.horizon)
+        with ExitStack() as ray:
+            self._carry_out(self._autoencoders(tunings), ray)
+            self._carry_out(self._forecasters([tuned for tuned in tunings if not tuned.failure]), ray)
+            self._compare([tuned for tuned in tunings if tuned.searches and not tuned.failure])
+        Cache(self.settings.cache_dir, self.settings.cache_gb).trim()
+        return tunings
+
+    def _compare(self, tunings: list[Tuned]) -> None:
+        """Run each entry over the validation period as `run` would, tuned and untuned."""
+        before, _ = self._run([tuned.entry for tuned in tunings])
+        after, failures = self._run([replace(tuned.entry, spec=tuned.spec) for tuned in tunings])
+        for tuned in tunings:
+            name = tuned.entry.name
+            tuned.failure = failures.get(name)
+            tuned.scores = after.get(name, {}) | {f"untuned_{k}": v for k, v in before.get(name, {}).items()}
+
+    def _run(self, entries: list[Entry]) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
+        walk = Walk(entries, [self.origins], self.market, self.settings)
+        forecasts = walk.forecasts("validation", self.origins)
+        return {item.name: forecast_scores(item, self.rule) for item in forecasts}, walk.failures
+
+    def _autoencoders(self, tunings: list[Tuned]) -> dict[Search, list[Tuned]]:
+        """Entries with the same autoencoder on the same data share a search."""
+        unique: dict[str, Search] = {}
+        found: dict[Search, list[Tuned]] = {}
+        for tuned in tunings:
+            spec, panel = tuned.entry.spec, tuned.entry.panel(self.market)
+            for role in stages(spec, self.settings.search):
+                if role == "reducer" or (role == "compressor" and compressed(spec, panel)):
+                    objective = Reconstruction(role, self.settings.options, panel, self.blocks, self.origins)
+                    search = self._search(getattr(spec, role).title, spec, objective)
+                    if search.key not in unique and any(other.name == search.name for other in found):
+                        search.name += f" of {tuned.entry.model}"
+                    found.setdefault(unique.setdefault(search.key, search), []).append(tuned)
+        return found
+
+    def _forecasters(self, tunings: list[Tuned]) -> dict[Search, list[Tuned]]:
+        options, found = self.settings.options, {}
+        tunings = [tuned for tuned in tunings if "forecaster" in stages(tuned.spec, self.settings.search)]
+        plan, needs = Plan(options), []
+        for tuned in tunings:
+            spec, panel = tuned.spec, tuned.entry.panel(self.market)
+            keys = [task.key for block in self.blocks for task in plan.encoders(spec, panel, block).values()]
+            needs.append((tuned, spec, panel, keys))
+        outcome = execute(plan.tasks, self.settings)
+        for tuned, spec, panel, keys in needs:
+            tuned.failure = next((outcome.failures[key] for key in keys if key in outcome.failures), None)
+            if not tuned.failure:
+                shared = {key: outcome.results[key].state for key in keys}
+                objective = Forecasting(
+                    "forecaster", options, panel, self.blocks, self.origins, self.rule, shared
+                )
+                found[self._search(tuned.entry.model, spec, objective)] = [tuned]
+        return found
+
+    def _search(self, name: str, spec: Spec, objective: Objective) -> Search:
+        config, cache = self.settings.search, Cache(self.settings.cache_dir, self.settings.cache_gb)
+        return Search(name, spec, stages(spec, config)[objective.role], objective, config, cache)
+
+    def _carry_out(self, searches: dict[Search, list[Tuned]], ray: ExitStack) -> None:
+        if unfinished := [search for search in searches if not search.load()]:
+            _conduct(unfinished, self.settings, ray)
+        for search, tunings in searches.items():
+            for tuned in tunings:
+                tuned.searches.append(search)
+                if not search.chosen:
+                    last = max(search.trials, key=lambda trial: trial.rung)
+                    tuned.failure = f"no trial for {search.name} finished: {last.score.error}"
+
+
+def _conduct(searches: Iterable[Search], settings: Settings, ray: ExitStack) -> None:
+    for module in ("ray.tune", "ConfigSpace", "hpbandster"):
+        require(module, "tune", "tune")
+    from curvezoo.runtime.search.tuner import conduct
+
+    if not settings.ray.address:
+        check_device(settings.backend, settings.device)
+    ray.enter_context(cluster.connected(settings))
+    conduct(list(searches), cluster.places(settings), cluster.wants(settings))
