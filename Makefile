@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LINKS := $(addprefix curvezoo/,conf zoo compiler runtime)
 
-.PHONY: setup demo lint test
+.PHONY: setup demo lint test bench
 
 setup: .venv/ready $(LINKS)
 
@@ -28,3 +28,13 @@ lint: setup
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# The peers bring frameworks that the product does not need, so they live apart.
+.venv-peers/ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet torch==2.13.0
+	.venv-peers/bin/pip install --quiet jax optax neuralforecast
+	touch $@
+
+bench: setup .venv-peers/ready
+	CURVEZOO_PEER_PYTHON=$(CURDIR)/.venv-peers/bin/python $(BIN)/pytest -s -o addopts=--import-mode=importlib tests/benchmarks
