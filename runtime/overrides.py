@@ -11,7 +11,7 @@ from curvezoo.runtime.library import Tree
 # Their values are text as typed: Hydra's grammar refuses é and parentheses, and reads 2024 as a number.
 TEXT_KEYS = (
     *("out", "data_dir", "cache_dir", "name", "ray.address", "market.curve", "market.macro", "market.proxy"),
-    *("strategy.index.path", "coupon.data", "forecast.journal", "forecast.export"),
+    *("strategy.index.path", "coupon.data", "coupon.tba.path", "forecast.journal", "forecast.export"),
 )
 DELETE: Any = object()
 

@@ -40,11 +40,11 @@ class Timeline:
         self.panel, self.schedule, self.horizon = panel, schedule, horizon
         rows = len(panel)
         self.test = self._row(periods.test, 3 * rows // 4)
-        self.validation = self._row(periods.validation, min(rows // 2, 2 * self.test // 3))
+        self.validation = self._row(periods.validation, 2 * self.test // 3 if periods.test else rows // 2)
         self.live = self._row(periods.live, rows)
         if periods.validation and not periods.test and self.validation >= self.test:
             self.test = (self.validation + rows) // 2
-        self.blocks = self._blocks()
+        self.blocks = self._blocks(periods)
 
     def origins(self, period: Period, start: date | None = None) -> range:
         """Those from `start` whose targets fall inside the period."""
@@ -86,14 +86,19 @@ class Timeline:
     def _row(self, day: date | None, default: int) -> int:
         return int(np.searchsorted(self.panel.dates, np.datetime64(day))) if day else default
 
-    def _blocks(self) -> list[Block]:
+    def _blocks(self, periods: Periods) -> list[Block]:
         rows, per_year = len(self.panel), self.panel.curves.per_year
         every = self.schedule.refit_every or 2 * per_year
-        grid = [*range(self.validation, self.test, every), *range(self.test, rows, every)]
+        if periods.test:
+            grid = [*range(self.validation, self.test, every), *range(self.test, rows, every)]
+        else:
+            # This test period moves as the data grows. Refits moving with it would rewrite past forecasts.
+            later = self.validation + every - (0 if periods.validation else self.validation % every)
+            grid = [self.validation, *range(later, rows, every)]
         first = min(self.validation, rows)
         # One block before the first period gives it a record of past forecasts too.
         lead = first - per_year - self.horizon
-        refits = [row for row in [*([lead] if 2 * lead >= first else []), *grid] if row >= self._least]
+        refits = [row for row in [*([lead] if 2 * lead >= first else []), *grid] if self._least <= row < rows]
         bounds = [row for span in pairwise([*refits, rows]) for row in self._with_jumps(*span)]
         window = self.schedule.window or rows
         return [Block(max(0, refit + 1 - window), refit, stop) for refit, stop in pairwise([*bounds, rows])]

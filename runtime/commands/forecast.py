@@ -138,9 +138,3 @@ def _notes(main: Newest, settings: Settings) -> Iterator[str]:
         yield "Carry and roll-down are the par bond's; profits count the index as that bond, by duration."
     if strategy.maturity > market.curves.years[-1] + 1e-9:
         yield f"The curve ends at {market.curve.columns[-1]}: the bond is priced on a flat extension of it."
-    if settings.periods.test is None:
-        day = market.curve.index[min(main.walk.timeline.test, len(market.curve) - 1)]
-        yield (
-            "periods.test is unset, so the refit dates move as the data grows. For the same model from "
-            f"one run to the next, and as in a later backtest, set periods.test={day:%Y-%m-%d}."
-        )

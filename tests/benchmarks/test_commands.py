@@ -90,9 +90,8 @@ def test_run_beside_neuralforecast(timed, data_dir, tmp_path, peer):
     # Anchored, because the paper's network of levels is far less accurate than the peer.
     ours = timed("run", "model=m32", "model.anchor=true", "tuned=none", "market=us", f"data_dir={data_dir}")
     own = curvezoo.load_run(tmp_path / "out").leaderboard.rmse[0]
-    print(
-        f"{peer}: {theirs:.1f} s, {theirs / ours:.1f} times ours; RMSE {float(rmse.split()[-1]):.3f} against {own:.3f}"
-    )
+    print(f"{peer}: {theirs:.1f} s, {theirs / ours:.1f} times ours")
+    print(f"RMSE {float(rmse.split()[-1]):.3f}, and ours {own:.3f}")
 
 
 @pytest.mark.parametrize("model", ["default", "m05", "m32"])

@@ -52,6 +52,15 @@ def test_start_end_and_live_move_no_forecast():
     pd.testing.assert_frame_equal(rows(early, "m16"), whole[whole.origin <= "2004-12-03"], atol=1e-6)
 
 
+def test_a_growing_file_keeps_its_forecasts():
+    curve = curve_frame(days=5000)
+    earlier, later = (
+        rows(curvezoo.run(market=curve[:days], model="m16", **quick()), "m16") for days in (4900, 5000)
+    )
+    earlier = earlier[earlier.origin >= later.origin[0]].reset_index(drop=True)
+    pd.testing.assert_frame_equal(later[: len(earlier)], earlier, atol=1e-6)
+
+
 def test_the_table_lines_up_with_the_curve():
     table, curve = curvezoo.run(**market(), model="m02", horizon=3).forecasts, curve_frame().stack()
     assert (table.target - table.origin == pd.Timedelta(weeks=3)).all()
@@ -198,5 +207,5 @@ def test_a_monthly_market_with_other_tenors_runs_from_file_to_report(data_dir, t
     assert not result.failures
     assert result.forecasts.tenor.nunique() == 18
     dates = sorted({fit["date"][:7] for fit in result.manifest["fits"]})
-    assert dates[-2:] == ["1997-04", "1999-04"], "refits are two years apart"
+    assert dates[-2:] == ["1998-01", "2000-01"], "refits are two years apart"
     assert "AFNS" in (tmp_path / "report.html").read_text()
