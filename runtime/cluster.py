@@ -74,7 +74,7 @@ def _call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _settle(future: Future[Any], done: Future[Any]) -> None:
-    """With the task's own error, out of Ray's wrapping. Any other is the loss of a worker, time after time."""
+    """With the task's own error, out of Ray's wrapping. Any other means that workers keep dying."""
     if (error := done.exception()) is None:
         future.set_result(done.result())
     else:
@@ -92,8 +92,8 @@ def _joined(address: str) -> Iterator[None]:
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         ray.shutdown()
         raise CurvezooError(
-            f"ray.address={address}: cannot join the cluster: {str(error).strip()}\nRun curvezoo on one of its "
-            "nodes, with the same Python and Ray, and with its RAY_AUTH_MODE and token"
+            f"ray.address={address}: cannot join the cluster: {str(error).strip()}\n"
+            "Run curvezoo on one of its nodes, with its Python, Ray, RAY_AUTH_MODE and token"
         ) from error
     try:
         yield
@@ -111,7 +111,7 @@ def _knock(address: str) -> None:
 
 @contextmanager
 def _private(settings: Settings) -> Iterator[None]:
-    """On loopback alone, behind a token that only its own processes have, in a folder that only we can read."""
+    """On loopback alone, behind a token that only its own processes have, in a private folder."""
     import ray
     from loky import cpu_count
     from ray._private import node, ray_constants
@@ -154,7 +154,7 @@ def _private(settings: Settings) -> Iterator[None]:
 
 
 def _short() -> str | None:
-    """Ray's sockets go in its folder, and a socket's path holds about 100 bytes, so TMPDIR may be too long."""
+    """Ray's folder holds sockets, whose paths may have about 100 bytes: TMPDIR can be too long."""
     return "/tmp" if os.name == "posix" else None
 
 
@@ -184,8 +184,9 @@ def _check_nodes(settings: Settings) -> None:
     for node, theirs in zip(nodes, ray.get(asked), strict=True):
         if name := next((name for name in ours if theirs.get(name) != ours[name]), None):
             raise CurvezooError(
-                f"version mismatch: for {name}, the node at {node['NodeManagerAddress']} has {theirs.get(name)}, "
-                f"and this machine has {ours[name]}. Install the same on every node, and restart its Ray"
+                f"version mismatch: for {name}, the node at {node['NodeManagerAddress']} has "
+                f"{theirs.get(name)}, and this machine has {ours[name]}. "
+                "Install the same on every node, and restart its Ray"
             )
 
 

@@ -54,7 +54,7 @@ def _here() -> Iterator[Submit]:
 def _processes(workers: int, tasks: Collection[Task]) -> Iterator[Submit]:
     from loky import get_reusable_executor
 
-    # Workers stay warm between calls from Python, and are replaced when their environment or code would differ.
+    # Workers stay warm between calls from Python, unless their environment or code would differ.
     foreign = {
         task.code for task in tasks if any(not type(p).__module__.startswith("curvezoo.") for p in task.parts)
     }

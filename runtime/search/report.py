@@ -52,8 +52,8 @@ def _headline(summary: pd.DataFrame) -> str:
         before = "" if np.isnan(untuned) else f", against {untuned:.4f} untuned"
         return f"{summary.model[0]}: validation RMSE {rmse:.4f}{before}; {ratio:.3f} times the random walk's."
     return (
-        f"Tuning lowered the validation RMSE of {(scores.rmse < scores.untuned_rmse).sum()} of {len(summary)} "
-        f"models, and {(scores.rmse_ratio < 1).sum()} have a lower one than the random walk."
+        f"Tuning lowered the validation RMSE of {(scores.rmse < scores.untuned_rmse).sum()} of "
+        f"{len(summary)} models, and {(scores.rmse_ratio < 1).sum()} have a lower one than the random walk."
     )
 
 

@@ -53,17 +53,23 @@ def conduct(searches: Sequence[Search], workers: int, resources: dict[str, float
         progress("Trials", total) as step,
     ):
         desk = _Desk(searches, workers, step)
-        tune.run(
-            Climber,
-            search_alg=desk,
-            scheduler=_Scheduler(desk),
-            num_samples=-1,
-            resources_per_trial=resources,
-            reuse_actors=True,
-            max_failures=RETRIES,
-            storage_path=scratch,
-            verbose=0,
-        )
+        scheduler = _Scheduler(desk)
+        try:
+            tune.run(
+                Climber,
+                search_alg=desk,
+                scheduler=scheduler,
+                num_samples=-1,
+                resources_per_trial=resources,
+                reuse_actors=True,
+                max_failures=RETRIES,
+                storage_path=scratch,
+                verbose=0,
+            )
+        finally:
+            # After an error or an interrupt, Tune would hold its workers for as long as the connection lasts.
+            if scheduler.controller:
+                scheduler.controller._actor_manager.cleanup()
 
 
 @dataclass(eq=False)
@@ -153,14 +159,14 @@ class _Desk(Searcher):
 class _Scheduler(FIFOScheduler):
     def __init__(self, desk: _Desk) -> None:
         super().__init__()
-        self.desk, self.keeps_workers = desk, False
+        self.desk = desk
+        self.controller: Any = None
 
     def on_trial_add(self, tune_controller: Any, trial: Any) -> None:
-        if not self.keeps_workers:
+        if not self.controller:
+            self.controller = tune_controller._tune_controller
             # Tune ends a worker that no trial is waiting for, as happens at the end of every rung.
-            actors = tune_controller._tune_controller._actor_cache
-            actors.increase_max(trial.placement_group_factory, self.desk.workers)
-            self.keeps_workers = True
+            self.controller._actor_cache.increase_max(trial.placement_group_factory, self.desk.workers)
         seat = self.desk.seats[trial.trial_id]
         if seat.handle is None:  # Otherwise its worker died, and it takes up the same rung again.
             seat.handle, trial.config["order"] = trial, seat.order
