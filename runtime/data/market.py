@@ -39,4 +39,6 @@ class Market:
 
     @property
     def curves(self) -> Curves:
-        return Curves(self.curve.to_numpy(float), tenor_years(self.curve.columns), self.per_year)
+        # In C order, as a worker receives them: sums round differently in another.
+        rates = self.curve.to_numpy(float).copy(order="C")
+        return Curves(rates, tenor_years(self.curve.columns), self.per_year)
