@@ -1,0 +1,15 @@
+reducer:
+  ae:
+    hidden: [5]
+    activation: relu
+    learning_rate: 0.0006413
+    batch_size: 57
+compressor:
+  ae: {activation: relu, learning_rate: 0.0001248, batch_size: 57}
+forecaster:
+  mlp:
+    learning_rate: 0.05055
+    batch_size: 98
+    hidden: [6, 4]
+    activation: sigmoid
+tuning: {trials: 68, market: eu, until: '2014-11-28'}

@@ -1,0 +1,9 @@
+compressor:
+  ae: {activation: relu, learning_rate: 0.0001248, batch_size: 57}
+forecaster:
+  mlp:
+    learning_rate: 0.01939
+    batch_size: 87
+    hidden: [9, 5]
+    activation: sigmoid
+tuning: {trials: 68, market: eu, until: '2014-11-28'}

@@ -1,0 +1,9 @@
+compressor:
+  ae: {activation: relu, learning_rate: 0.04333, batch_size: 37}
+forecaster:
+  mlp:
+    learning_rate: 0.003978
+    batch_size: 86
+    hidden: [6, 9]
+    activation: relu
+tuning: {trials: 68, market: us, until: '2014-11-28'}

@@ -1,0 +1,9 @@
+compressor:
+  ae: {activation: relu, learning_rate: 0.04333, batch_size: 37}
+forecaster:
+  mlp:
+    learning_rate: 0.003375
+    batch_size: 79
+    hidden: [6, 3]
+    activation: relu
+tuning: {trials: 68, market: us, until: '2014-11-28'}

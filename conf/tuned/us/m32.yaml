@@ -1,0 +1,7 @@
+forecaster:
+  mlp:
+    learning_rate: 0.002827
+    batch_size: 64
+    hidden: [3]
+    activation: relu
+tuning: {trials: 68, market: us, until: '2014-11-28'}

@@ -1,0 +1,13 @@
+reducer:
+  ae:
+    hidden: []
+    activation: relu
+    learning_rate: 0.0007646
+    batch_size: 31
+forecaster:
+  mlp:
+    learning_rate: 0.002498
+    batch_size: 69
+    hidden: [9]
+    activation: relu
+tuning: {trials: 68, market: us, until: '2014-11-28'}
