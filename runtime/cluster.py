@@ -147,7 +147,7 @@ def _private(settings: Settings) -> Iterator[None]:
             num_gpus=None if settings.device == "cuda" else 0,
             object_store_memory=OBJECT_STORE_BYTES,
             include_dashboard=False,
-            _temp_dir=folder,
+            _temp_dir=f"{folder}/r",  # Ray opens the folder that it is given to all users.
             **QUIET,
         )
         yield

@@ -50,7 +50,7 @@ class Dimension:
     def _cast(self, number: Any) -> float:
         return int(number) if self.whole else float(number)
 
-    def _rounded(self, number: float) -> float:
+    def _rounded(self, number: Any) -> float:
         """To four digits, so that a file shows exactly what was tried."""
         number = number if self.whole else float(f"{number:.4g}")
         return self._cast(sorted([self.allowed.low or 0, number, self.allowed.high or 0])[1])
