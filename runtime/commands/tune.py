@@ -111,8 +111,13 @@ def _notes(done: list[Tuned], tuner: Tuner) -> Iterator[str]:
             f"For {', '.join(unscreened)}, no trial had both a direction of 50% or more and a timing IR of 0 "
             "or more, so the lowest ARQP was taken without those screens."
         )
+    if replaced := dict.fromkeys(key for tuned in done for key in files.replaced(tuned)):
+        yield (
+            f"The search replaced the model's own {', '.join(replaced)}. To keep a value, take it out of the "
+            "space: search.forecaster.KIND.SETTING=null."
+        )
     if tuner.settings.models:
         if skipped := [name for name in tuner.settings.models if all(t.entry.model != name for t in done)]:
             yield f"Not tuned: {', '.join(skipped)}."
         if partial := [tuned.entry.model for tuned in done if not files.market_file(tuned, tuned.spec)]:
-            yield f"No tuned/ file for {', '.join(partial)}: it cannot hold search.model or search.feature."
+            yield f"A tuned/ file cannot give what was chosen for {', '.join(partial)}: use NAME_tuned."

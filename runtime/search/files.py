@@ -68,8 +68,8 @@ def model_file(name: str, spec: Spec) -> str:
 
 
 def market_file(tuned: Tuned, spec: Spec) -> str | None:
-    """Values by role and kind. None if the search also chose others, which such a file cannot hold."""
-    if not all(key.partition(".")[0] in KEYED_ROLES for key in tuned.values):
+    """Values by role and kind. None unless the model would get from it all that the search chose."""
+    if replaced(tuned) or not all(key.partition(".")[0] in KEYED_ROLES for key in tuned.values):
         return None
     tree: dict[str, Any] = {}
     for role in KEYED_ROLES:
@@ -78,6 +78,13 @@ def market_file(tuned: Tuned, spec: Spec) -> str | None:
             # A value such as `epochs`, under which the others were found, belongs with them.
             tree[role] = {part.kind: {k: v for k, v in plain(part).items() if k in names | _changed(part)}}
     return _yaml(tree | {"tuning": plain(spec.tuning)})
+
+
+def replaced(tuned: Tuned) -> list[str]:
+    """The forecaster's searched settings that the model had set, and that so would win over tuned values."""
+    assert tuned.entry.spec.forecaster
+    own = {f"forecaster.{name}" for name in _changed(tuned.entry.spec.forecaster)}
+    return [key for key in tuned.values if key in own]
 
 
 def _changed(part: Part) -> set[str]:

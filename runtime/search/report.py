@@ -69,10 +69,16 @@ def _search(search: Search) -> Iterator[Markup]:
     )
     if len(finalists):
         yield grid(_progress(trials), *(_against(dimension, trials) for dimension in search.dimensions))
-        columns = {"trial": Column("Trial", "d")} | SCORES | {d.key: Column(d.key) for d in search.dimensions}
+        columns = (
+            {"trial": Column("Trial", "d")} | SCORES | {d.key: Column(_short(d)) for d in search.dimensions}
+        )
         finalists = finalists.sort_values("arqp" if "arqp" in finalists else "mse")
         caption = "Trials at the full budget, with the chosen one marked"
         yield table(finalists, columns, caption=caption, marked=list(finalists.chosen))
+
+
+def _short(dimension: Dimension) -> str:
+    return dimension.key.removeprefix("forecaster.")
 
 
 def _progress(trials: pd.DataFrame) -> Markup:

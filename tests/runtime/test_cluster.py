@@ -79,14 +79,14 @@ def cluster():
                         arguments, env=env, cwd=folder, stdout=output, stderr=output, start_new_session=True
                     )
                 )
-            return lambda: "Ray runtime started" in log.read_text()
+            # One at a time: nodes on one machine race for the names of their sockets.
+            wait_for(lambda: "Ray runtime started" in log.read_text() or nodes[-1].poll() is not None)
+            assert nodes[-1].poll() is None, log.read_text()
 
         try:
-            wait_for(
-                start("--head", f"--port={address.split(':')[1]}", "--num-cpus=0", f"--temp-dir={folder}")
-            )
-            for started in [start(f"--address={address}", "--num-cpus=1", f"--num-gpus={n}") for n in (0, 1)]:
-                wait_for(started)
+            start("--head", f"--port={address.split(':')[1]}", "--num-cpus=0", f"--temp-dir={folder}")
+            for gpus in (0, 1):
+                start(f"--address={address}", "--num-cpus=1", f"--num-gpus={gpus}")
             yield SimpleNamespace(at=f"ray.address={address}", env=env, workers=nodes[1:])
         finally:
             for node in nodes:
@@ -180,6 +180,13 @@ def test_tune_on_the_cluster_equals_the_local_one(cluster, tmp_path):
     there, here = (pd.read_csv(tmp_path / name / "trials.csv") for name in ("there", "here"))
     timed = ["seconds", "training_seconds"]
     pd.testing.assert_frame_equal(there.drop(columns=timed), here.drop(columns=timed), check_exact=True)
+
+
+def test_each_job_of_a_sweep_joins_the_cluster(cluster, tmp_path):
+    asked = ["run", "-m", "model=m02,m05", "start=2024-06-01", cluster.at, "cache_dir=c", "out=out"]
+    done = command(*asked, cwd=tmp_path, env=cluster.env)
+    assert done.returncode == 0, done.stderr
+    assert set(curvezoo.compare(tmp_path / "out").model) == {"m02", "m05", "rw"}
 
 
 def test_a_study_equals_the_local_one_though_a_node_is_killed(cluster, tmp_path):

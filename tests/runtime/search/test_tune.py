@@ -12,7 +12,7 @@ import curvezoo
 from curvezoo.runtime.api import settings_for
 from curvezoo.runtime.search.search import Search
 from curvezoo.runtime.search.tuner import conduct
-from tests.helpers import market
+from tests.helpers import market, write_models
 from tests.runtime.search.helpers import Bowl, bowl_search
 
 pytestmark = [pytest.mark.xdist_group("ray"), pytest.mark.usefixtures("private_ray")]
@@ -134,6 +134,14 @@ def test_diverging_trials_stop_nothing_unless_all_diverge(tmp_path):
     assert result.chosen["m16"]["forecaster.learning_rate"] == 0.01
     with pytest.raises(curvezoo.CurvezooError, match=r"no trial for m16 finished.*diverged"):
         tune(1e30)
+
+
+def test_no_tuned_file_is_written_that_the_models_own_values_would_spoil(tmp_path):
+    own = {"reducer": {"kind": "pca"}, "forecaster": {"kind": "mlp", "hidden": [20], "epochs": 3}}
+    asked = {"search.trials": 2, "config_dir": write_models(tmp_path, own=own), "cache_dir": tmp_path}
+    result = curvezoo.tune(**market(models=["own"], out=tmp_path / "out", **asked))
+    assert any("replaced the model's own forecaster.hidden" in note for note in result.manifest["notes"])
+    assert [path.name for path in result.out.rglob("*.yaml")] == ["own_tuned.yaml"]
 
 
 def test_a_model_without_epochs_is_searched_at_one_budget(tmp_path):
