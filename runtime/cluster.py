@@ -7,6 +7,8 @@ import socket
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
@@ -192,8 +194,12 @@ def _check_nodes(settings: Settings) -> None:
 
 def versions() -> dict[str, str | None]:
     """What every node must share."""
-    import curvezoo.runtime
-
     installed = {name: fingerprint.installed(name) for name in ("curvezoo", *fingerprint.LIBRARIES, "pandas")}
-    code = fingerprint.digest(fingerprint.of_code([]), fingerprint.of_files(curvezoo.runtime.__path__))
+    code = fingerprint.digest(fingerprint.of_code([]), runtime_code())
     return installed | {"the hash of curvezoo's code": code[:12]}
+
+
+@cache
+def runtime_code() -> str:
+    """The hash of this package, which scores a trial. A task's own hash covers the code that fits."""
+    return fingerprint.digest([path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))])

@@ -12,7 +12,7 @@ from curvezoo.runtime import output
 from curvezoo.runtime.entries import Entry, every, single
 from curvezoo.runtime.search import files
 from curvezoo.runtime.search.space import stages
-from curvezoo.runtime.search.tuning import Tuned, Tuner, before_the_test
+from curvezoo.runtime.search.tuning import Tuned, Tuner
 from curvezoo.runtime.settings import Settings
 from curvezoo.zoo.errors import CurvezooError
 
@@ -38,7 +38,7 @@ class TuningResult:
 def tune(settings: Settings) -> TuningResult:
     started, entries = perf_counter(), _entries(settings)
     output.reserve(settings.out)
-    tuner = Tuner(*before_the_test(entries, settings))
+    tuner = Tuner.before_the_test(entries, settings)
     market, tunings = tuner.market, tuner.tune(entries)
     failures = {tuned.entry.model: tuned.failure for tuned in tunings if tuned.failure}
     done = [tuned for tuned in tunings if tuned.searches and not tuned.failure]

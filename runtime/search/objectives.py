@@ -3,17 +3,16 @@
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from math import inf, isfinite
-from pathlib import Path
 
 import numpy as np
 
-from curvezoo import runtime
 from curvezoo.compiler import fingerprint
 from curvezoo.compiler.panel import Panel
 from curvezoo.compiler.plan import Block, Options, Plan, Task
 from curvezoo.compiler.spec import Spec
+from curvezoo.runtime.cluster import runtime_code
 from curvezoo.runtime.evaluation import accuracy, performance
 from curvezoo.runtime.forecasts import Forecasts
 from curvezoo.runtime.portfolio.rule import Rule
@@ -86,7 +85,9 @@ class Reconstruction(Objective):
 
     def key(self, spec: Spec) -> str:
         seen = self.panel.with_macro() if self.role == "reducer" else self.panel
-        return fingerprint.digest(code(), fingerprint.of_panel(seen), [t.key for *_, t in self._tasks(spec)])
+        return fingerprint.digest(
+            runtime_code(), fingerprint.of_panel(seen), [t.key for *_, t in self._tasks(spec)]
+        )
 
     def _tasks(self, spec: Spec) -> list[tuple[Block, str, Task]]:
         plan = Plan(self.options)
@@ -114,6 +115,10 @@ class Forecasting(Objective):
                 for slot, key in fit.needs.items()
             }
             walks.append(walk.run(states | {"forecaster": fitter.fit(fit, states)}))
+        return self.of_walks(spec, walks)
+
+    def of_walks(self, spec: Spec, walks: list[State]) -> dict[str, float]:
+        """The scores of the blocks' forecasts."""
         origins, today = np.array(self.origins), self.panel.curves.rates[self.origins]
         curves = {
             name: np.concatenate([walk[name] for walk in walks])[origins - self.blocks[0].refit]
@@ -126,7 +131,7 @@ class Forecasting(Objective):
     def key(self, spec: Spec) -> str:
         plan = Plan(self.options)
         walks = [plan.walk(spec, self.panel, block).key for block in self.blocks]
-        return fingerprint.digest(code(), walks, spec.shrink, str(self.origins), self._trading)
+        return fingerprint.digest(runtime_code(), walks, spec.shrink, str(self.origins), self._trading)
 
     @cached_property
     def _trading(self) -> str:
@@ -155,13 +160,6 @@ def arqp(forecast: Array, actual: Array) -> float:
     folds = [fold for fold in np.array_split((forecast - actual) ** 2, ARQP_FOLDS) if len(fold)]
     tails = sum(np.quantile(fold, ARQP_QUANTILE) for fold in folds)
     return float(accuracy.rmse(forecast, actual).mean() + ARQP_PENALTY * tails)
-
-
-@cache
-def code() -> str:
-    """The hash of the code that scores and searches. A task's key covers the code that fits."""
-    folders = [Path(runtime.__file__).parent / name for name in ("search", "portfolio", "evaluation")]
-    return fingerprint.of_files(map(str, folders))
 
 
 @dataclass

@@ -9,23 +9,24 @@ from functools import cached_property
 import numpy as np
 
 from curvezoo.compiler.backends import check_device
+from curvezoo.compiler.panel import Panel
 from curvezoo.compiler.pipeline import compressed
 from curvezoo.compiler.plan import Block, Plan
 from curvezoo.compiler.spec import Spec
 from curvezoo.runtime import cluster
 from curvezoo.runtime.cache import Cache
-from curvezoo.runtime.data.config import Periods
 from curvezoo.runtime.data.market import Market
 from curvezoo.runtime.entries import Entry, market_for
-from curvezoo.runtime.execute import execute
+from curvezoo.runtime.execute import Outcome, execute
 from curvezoo.runtime.portfolio.assets import prepare
 from curvezoo.runtime.portfolio.rule import Rule
-from curvezoo.runtime.search.objectives import Forecasting, Objective, Reconstruction, forecast_scores
+from curvezoo.runtime.search.objectives import Forecasting, Objective, Reconstruction
 from curvezoo.runtime.search.search import Search
 from curvezoo.runtime.search.space import Values, stages, with_values
 from curvezoo.runtime.settings import Settings
-from curvezoo.runtime.walk import Walk, timeline
+from curvezoo.runtime.walk import timeline
 from curvezoo.zoo.errors import require
+from curvezoo.zoo.types import State
 
 
 @dataclass
@@ -48,35 +49,29 @@ class Tuned:
         return with_values(self.entry.spec, self.values)
 
 
-def before_the_test(entries: Sequence[Entry], settings: Settings) -> tuple[Market, Settings]:
-    """The market as it stood on the eve of the test period, and settings that end there."""
-    periods = settings.periods
-    if not (periods.validation and periods.test):
-        # The periods are shares of the history, so it is read once for its dates alone.
-        market = market_for(entries, settings)
-        rows = timeline(market, settings)
-        rows.required("validation")
-        days = [*market.curve.index.date, market.curve.index[-1].date() + timedelta(1)]
-        periods = Periods(days[rows.validation], periods.test or days[rows.test])
-    assert periods.test
-    settings = replace(
-        settings, periods=periods, end=min(periods.test - timedelta(1), settings.end or date.max)
-    )
-    return market_for(entries, settings), settings
-
-
 @dataclass
 class Tuner:
     market: Market
     settings: Settings
+    origins: range
+    blocks: list[Block]
 
-    @cached_property
-    def origins(self) -> range:
-        return timeline(self.market, self.settings).required("validation", self.settings.start)
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return timeline(self.market, self.settings).serving(self.origins)
+    @classmethod
+    def before_the_test(cls, entries: Sequence[Entry], settings: Settings) -> "Tuner":
+        """On the market as it stood on the eve of the test period, with the refit dates of `run`."""
+        rows, test = None, settings.periods.test
+        if not test:
+            # The periods are shares of the history, so that is read once for its dates alone.
+            rows = timeline(market_for(entries, settings), settings)
+            rows.required("validation")
+            test = np.append(rows.panel.dates, rows.panel.dates[-1] + 1)[rows.test].item()
+        assert test
+        end = min(test - timedelta(1), settings.end or date.max)
+        market = market_for(entries, replace(settings, end=end))
+        rows = rows or timeline(market, settings)
+        origins = rows.required("validation", settings.start)
+        blocks = [replace(block, stop=min(block.stop, len(market.curve))) for block in rows.serving(origins)]
+        return cls(market, settings, origins, blocks)
 
     @cached_property
     def rule(self) -> Rule:
@@ -103,18 +98,20 @@ class Tuner:
         return tunings
 
     def _compare(self, tunings: list[Tuned]) -> None:
-        """Run each entry over the validation period as `run` would, tuned and untuned."""
-        before, _ = self._run([tuned.entry for tuned in tunings])
-        after, failures = self._run([replace(tuned.entry, spec=tuned.spec) for tuned in tunings])
+        """Walk each entry through the validation period, tuned and untuned."""
+        plan, runs = Plan(self.settings.options), []
         for tuned in tunings:
-            name = tuned.entry.name
-            tuned.failure = failures.get(name)
-            tuned.scores = after.get(name, {}) | {f"untuned_{k}": v for k, v in before.get(name, {}).items()}
-
-    def _run(self, entries: list[Entry]) -> tuple[dict[str, dict[str, float]], dict[str, str]]:
-        walk = Walk(entries, [self.origins], self.market, self.settings)
-        forecasts = walk.forecasts("validation", self.origins)
-        return {item.name: forecast_scores(item, self.rule) for item in forecasts}, walk.failures
+            objective = self._forecasting(tuned.entry.panel(self.market), {})
+            for prefix, spec in (("", tuned.spec), ("untuned_", tuned.entry.spec)):
+                keys = [plan.walk(spec, objective.panel, block).key for block in self.blocks]
+                runs.append((tuned, prefix, spec, objective, keys))
+        outcome = execute(plan.tasks, self.settings)
+        for tuned, prefix, spec, objective, keys in runs:
+            if not (failure := _failure(outcome, keys)):
+                scores = objective.of_walks(spec, [outcome.results[key].state for key in keys])
+                tuned.scores |= {prefix + name: value for name, value in scores.items()}
+            elif not prefix:
+                tuned.failure = failure
 
     def _autoencoders(self, tunings: list[Tuned]) -> dict[Search, list[Tuned]]:
         """Entries with the same autoencoder on the same data share a search."""
@@ -141,14 +138,15 @@ class Tuner:
             needs.append((tuned, spec, panel, keys))
         outcome = execute(plan.tasks, self.settings)
         for tuned, spec, panel, keys in needs:
-            tuned.failure = next((outcome.failures[key] for key in keys if key in outcome.failures), None)
+            tuned.failure = _failure(outcome, keys)
             if not tuned.failure:
-                shared = {key: outcome.results[key].state for key in keys}
-                objective = Forecasting(
-                    "forecaster", options, panel, self.blocks, self.origins, self.rule, shared
-                )
+                objective = self._forecasting(panel, {key: outcome.results[key].state for key in keys})
                 found[self._search(tuned.entry.model, spec, objective)] = [tuned]
         return found
+
+    def _forecasting(self, panel: Panel, shared: dict[str, State]) -> Forecasting:
+        options = self.settings.options
+        return Forecasting("forecaster", options, panel, self.blocks, self.origins, self.rule, shared)
 
     def _search(self, name: str, spec: Spec, objective: Objective) -> Search:
         config, cache = self.settings.search, Cache(self.settings.cache_dir, self.settings.cache_gb)
@@ -163,6 +161,10 @@ class Tuner:
                 if not search.chosen:
                     last = max(search.trials, key=lambda trial: trial.rung)
                     tuned.failure = f"no trial for {search.name} finished: {last.score.error}"
+
+
+def _failure(outcome: Outcome, keys: list[str]) -> str | None:
+    return next((outcome.failures[key] for key in keys if key in outcome.failures), None)
 
 
 def _conduct(searches: Iterable[Search], settings: Settings, ray: ExitStack) -> None:

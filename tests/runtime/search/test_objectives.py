@@ -9,7 +9,7 @@ from curvezoo.runtime.api import settings_for
 from curvezoo.runtime.entries import single
 from curvezoo.runtime.search.objectives import Forecasting, Reconstruction, arqp
 from curvezoo.runtime.search.space import with_values
-from curvezoo.runtime.search.tuning import Tuner, before_the_test
+from curvezoo.runtime.search.tuning import Tuner
 from tests.helpers import curve_frame, market, quick
 
 SETTINGS = {"model": "m23", "model.shrink": 0.25} | quick("reducer", "compressor", "forecaster")
@@ -18,7 +18,7 @@ SETTINGS = {"model": "m23", "model.shrink": 0.25} | quick("reducer", "compressor
 def objective_for(role, **changes):
     settings = settings_for("tune", [], market(**SETTINGS) | changes)
     entry = single(settings)
-    tuner = Tuner(*before_the_test([entry], settings))
+    tuner = Tuner.before_the_test([entry], settings)
     common = (role, settings.options, entry.panel(tuner.market), tuner.blocks, tuner.origins)
     return entry.spec, Forecasting(*common, tuner.rule, {}) if role == "forecaster" else Reconstruction(
         *common
@@ -30,7 +30,9 @@ def test_arqp_is_equation_3():
     assert arqp(errors, 0 * errors) == pytest.approx(np.sqrt(11) + 0.02 * (1 + 4 + 9 + 16 + 25))
 
 
-@pytest.mark.parametrize("periods", [{}, {"periods": {}}, {"start": "2003-06-01"}])
+@pytest.mark.parametrize(
+    "periods", [{}, {"periods": {}}, {"periods": {"test": "2004-06-02"}}, {"start": "2003-06-01"}]
+)
 def test_a_trial_scores_as_a_run_does(periods):
     spec, objective = objective_for("forecaster", **periods)
     score, _ = objective.score(spec, [])
@@ -73,9 +75,9 @@ def test_a_diverging_trial_is_a_bad_score():
 def test_nothing_from_the_test_period_reaches_a_search(periods):
     spec, objective = objective_for("forecaster", **periods)
     settings = settings_for("tune", [], market(**SETTINGS) | periods)
-    cut = before_the_test([single(settings)], settings)
-    test = cut[1].periods.test
-    assert date(2003, 12, 1) < Tuner(*cut).until < test
+    run = curvezoo.run(**market(model="rw") | periods)
+    test = date(2004, 1, 1) if not periods else run.forecasts.origin.min().date()
+    assert date(2003, 12, 1) < Tuner.before_the_test([single(settings)], settings).until < test
     curve = curve_frame()
     curve.loc[str(test) :] += 3
     _, other = objective_for("forecaster", market=market(curve)["market"], **periods)
