@@ -2,18 +2,20 @@
 
 import hashlib
 import sys
+import time
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from uuid import uuid4
 
 import msgspec
 import numpy as np
 
 from curvezoo import compiler, zoo
 from curvezoo.compiler.panel import Panel
-from curvezoo.zoo.contract import Part
+from curvezoo.zoo.contract import IMPORTED_AT, Part
 
 LIBRARIES = ("numpy", "scipy", "statsmodels", "numba")
 
@@ -36,13 +38,21 @@ def of_panel(panel: Panel) -> str:
 
 def of_code(parts: Iterable[Part]) -> str:
     """Of the zoo, the compiler, the numerical libraries, and any package that one of `parts` comes from."""
-    return digest(_core(), [_of_packages(type(part)) for part in parts])
+    return digest(
+        [installed(name) for name in LIBRARIES], [_of_sources(p) for p in (None, *map(type, parts))]
+    )
 
 
-def of_definitions(parts: Iterable[Part]) -> list[str]:
-    """Of the parts that a script or notebook defines, with every global that they reach."""
-    loose = [type(part) for part in parts if "__main__" in _packages(type(part))]
-    return [hashlib.sha256(import_module("cloudpickle").dumps(part)).hexdigest() for part in loose]
+def of_process(parts: Iterable[Part]) -> list[str]:
+    """Of the code in this process that the installed files do not show."""
+    found = [_edits(None)]
+    for part in map(type, parts):
+        found.append(_edits(part))
+        if "__main__" in _packages(part):
+            # A script's or notebook's class, with every global that it reaches and the modules beside it.
+            found.append(hashlib.sha256(import_module("cloudpickle").dumps(part)).hexdigest())
+            found.append(_of_files(sorted(Path(sys.path[0]).glob("*.py"))))
+    return found
 
 
 @cache
@@ -53,26 +63,36 @@ def installed(package: str) -> str | None:
         return None
 
 
-@cache
-def _core() -> str:
-    return digest(of_files([*zoo.__path__, *compiler.__path__]), [installed(name) for name in LIBRARIES])
-
-
 def _packages(part: type) -> set[str]:
-    return (
-        {base.__module__.partition(".")[0] for base in part.__mro__} - sys.stdlib_module_names - {"curvezoo"}
+    names = {base.__module__.partition(".")[0] for base in part.__mro__}
+    return names - sys.stdlib_module_names - {"curvezoo"}
+
+
+def _sources(part: type | None) -> list[Path]:
+    """The files of a part's own packages, or with None those of the zoo and the compiler."""
+    modules = (
+        [sys.modules[name] for name in sorted(_packages(part) - {"__main__"})] if part else [zoo, compiler]
     )
+    found = []
+    for module in modules:
+        for folder in getattr(module, "__path__", ()):
+            found += sorted(Path(folder).rglob("*.py"))
+        if not hasattr(module, "__path__"):  # A lone module may import any that lies beside it.
+            found += sorted(Path(str(module.__file__)).parent.glob("*.py"))
+    return found
 
 
 @cache
-def _of_packages(part: type) -> str:
-    modules = [sys.modules[name] for name in sorted(_packages(part) - {"__main__"})]
-    return digest(part.__qualname__, [of_files(getattr(m, "__path__", [m.__file__])) for m in modules])
+def _of_sources(part: type | None) -> str:
+    return digest(part and part.__qualname__, _of_files(_sources(part)))
 
 
-def of_files(roots: Iterable[str]) -> str:
-    found = hashlib.sha256()
-    for root in map(Path, roots):
-        for path in sorted(root.rglob("*.py")) if root.is_dir() else [root]:
-            found.update(path.read_bytes())
-    return found.hexdigest()
+@cache
+def _edits(part: type | None) -> str:
+    """A file edited since its import is not the code that runs, so no other process may share the fits."""
+    edited = any(IMPORTED_AT < path.stat().st_mtime <= time.time() for path in _sources(part))
+    return uuid4().hex if edited else ""
+
+
+def _of_files(paths: Iterable[Path]) -> str:
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()

@@ -51,7 +51,7 @@ def _part(part: type[Part]) -> dict[str, Any]:
 
 
 def _value(hint: Any) -> dict[str, Any]:
-    if is_dataclass(section := without_none(hint)):
+    if isinstance(section := without_none(hint), type) and is_dataclass(section):
         return _closed({name: _value(inner) for name, inner in hints(section).items()})
     return msgspec.json.schema(hint)
 

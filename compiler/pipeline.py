@@ -1,7 +1,7 @@
 """How data flows through one spec: panel, to inputs, to the forecaster's output, to a curve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,8 @@ from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array, State
 
 MIN_PAIRS = 12
+WILD = 5
+"""A forecast move of so many times the range of all past rates, plus a point, has diverged."""
 
 States = dict[str, State]
 """By slot: `reducer`, `forecaster`, and `macro <category>` for each compressed category."""
@@ -80,17 +82,34 @@ class Pipeline:
 
     def walk(self, origins: int, context: Context) -> State:
         """`forecast`, and in factor mode `fitted`, for the last `origins` rows, from a fit on the first."""
-        first = len(self.history) - origins
+        first, kind = len(self.history) - origins, self.forecaster.kind
+        today = self.history[first:]
         with np.errstate(all="ignore"):
             output = self.forecaster.walk(self.states["forecaster"], self.history, first, context)
-            result = self.curves(output, self.history[first:])
-        broken = ~np.isfinite(result["forecast"]).all(axis=1)
-        if broken.any():
+            if output.shape != today.series.shape:
+                raise CurvezooError(
+                    f"the {kind} forecaster gave the shape {output.shape} for {today.series.shape}"
+                )
+            result = self.curves(output, today)
+        rates = self.panel.curves.rates
+        extent = np.maximum.accumulate(rates.max(axis=1)) - np.minimum.accumulate(rates.min(axis=1))
+        moves = np.abs(result["forecast"] - today.curves.rates).max(axis=1)
+        if (wild := ~(moves < WILD * (extent[-origins:] + 1))).any():
             raise CurvezooError(
-                f"the {self.forecaster.kind} forecaster diverged: its forecast on "
-                f"{self.panel.dates[-origins:][broken][0]} is not finite"
+                f"the {kind} forecaster diverged: on {self.panel.dates[-origins:][wild][0]} "
+                f"it forecast a move of {moves[wild][0]:.4g} points"
             )
         return result
+
+    def audit(self, forecast: Array, context: Context) -> None:
+        """Raise if the forecasts of a walk change when the rows after them are taken away."""
+        for kept in {1, len(forecast) // 2} - {0, len(forecast)}:
+            early = replace(self, panel=self.panel[: kept - len(forecast)])
+            if not np.allclose(early.walk(kept, context)["forecast"], forecast[:kept], rtol=0, atol=1e-5):
+                raise CurvezooError(
+                    f"it looks ahead: without the data after {early.panel.dates[-1]}, its forecasts up to "
+                    "then change. A part may use each row's past alone, and draw only from context.rng()"
+                )
 
     def curves(self, output: Array, today: History) -> State:
         """The forecaster's output as curves. `today` has a row for each of its rows, or one for all."""

@@ -12,6 +12,7 @@ from curvezoo.compiler.pipeline import Pipeline, States, compressed
 from curvezoo.compiler.schema import plain
 from curvezoo.compiler.spec import Spec
 from curvezoo.zoo.contract import Compressor, Context, Part, Reducer, Update
+from curvezoo.zoo.registry import is_packaged
 from curvezoo.zoo.types import State
 
 
@@ -110,9 +111,14 @@ class Plan:
         options, part, date = self.options, parts[-1], str(seen.dates[-1])
         seed = int(fingerprint.digest(options.seed, slot, part.kind, date), 16) if part.seeded else 0
         members = options.members if role == "forecaster" else None
-        trained_by = [options.backend == "lightning", options.device, members] if part.trains else None
+        lightning = options.backend == "lightning" or part.lowers_to != "network"
+        trained_by = (
+            [lightning and str(fingerprint.installed("torch")), options.device, members]
+            if part.trains
+            else None
+        )
         code = fingerprint.of_code(parts)
-        made_of = [plain(parts), code, fingerprint.of_definitions(parts)]
+        made_of = [plain(parts), code, fingerprint.of_process(parts)]
         key = fingerprint.digest(role, made_of, fingerprint.of_panel(seen), str(seed), trained_by, extra)
         context = Context(seed, backend(options.backend, options.device), options.members, options.update)
         return self.tasks.setdefault(
@@ -134,4 +140,8 @@ def _fit_forecaster(spec: Spec, panel: Panel, horizon: int, context: Context, st
 
 
 def _walk(spec: Spec, panel: Panel, horizon: int, origins: int, context: Context, states: States) -> State:
-    return Pipeline(spec, states, panel, horizon).walk(origins, context)
+    pipeline = Pipeline(spec, states, panel, horizon)
+    result = pipeline.walk(origins, context)
+    if not all(map(is_packaged, map(type, spec.parts))):  # The tests hold our own parts to this.
+        pipeline.audit(result["forecast"], context)
+    return result

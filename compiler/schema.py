@@ -76,7 +76,7 @@ def plain(value: Any) -> Any:
 def choose_from(name: object, choices: Iterable[str]) -> str:
     """The end of a message about a name that is not among `choices`."""
     choices = list(choices)
-    close = get_close_matches(str(name), choices, n=1)
+    close = get_close_matches(str(name), choices, n=1, cutoff=0.65)
     return (f"did you mean {close[0]}? " if close else "") + f"Allowed: {', '.join(choices) or 'none'}"
 
 

@@ -46,6 +46,15 @@ class Spec:
         return [leaf for model in self.models.values() for leaf in model.leaves] or [self]
 
     @property
+    def tunings(self) -> list[Tuning]:
+        """Its own, and those of every model inside it."""
+        return [self.tuning, *(tuning for model in self.models.values() for tuning in model.tunings)]
+
+    @property
+    def trials(self) -> int:
+        return sum(tuning.trials for tuning in self.tunings)
+
+    @property
     def compressors(self) -> list[Compressor]:
         return [leaf.compressor for leaf in self.leaves if leaf.compressor]
 

@@ -2,8 +2,8 @@
 
 Each takes the command line's overrides, as strings (`"model.forecaster.epochs=50"`) or as keywords
 (`model="m31"`, `strategy={"cost": 2}`), and `config_dir`. A DataFrame may stand wherever a file's
-path may, and `market=frame` is short for `market="file", **{"market.curve": frame}`.
-Nothing is written unless `out` is given.
+path may, and `market=frame` is short for `market="file", **{"market.curve": frame}`, as
+`macro=frame` is for `market.macro`. Nothing is written unless `out` is given.
 """
 
 import warnings
@@ -39,7 +39,7 @@ def study(*overrides: str, **settings: Any) -> "Backtest":
     """Every model in every macro setting, with a recommendation made on validation."""
     result = _call("study", overrides, settings)
     for name, cause in result.failures.items():
-        warnings.warn(f"{name} failed and is left out: {cause}", stacklevel=2)
+        warnings.warn(f"{name} failed: {cause}", stacklevel=2)
     return result
 
 
@@ -103,6 +103,8 @@ def compare(*runs: "str | Path | Backtest") -> pd.DataFrame:
 def settings_for(command: str, overrides: Sequence[str], keywords: Mapping[str, Any]) -> Settings:
     values = parse(overrides) | dict(keywords)
     folders = _folders(values.pop("config_dir", ()))
+    if isinstance(values.get("macro"), pd.DataFrame):
+        values["market.macro"] = values.pop("macro")
     if isinstance(values.get("market"), pd.DataFrame):
         values["market"] = {"curve": values["market"]}
     if isinstance(market := values.get("market"), Mapping) and "curve" in market:

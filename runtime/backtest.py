@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class Backtest:
 
     @property
     def failures(self) -> dict[str, str]:
-        """The cause, for each entry that failed and is in no table."""
+        """The cause, for each entry that failed. It is left out of the periods in which it did."""
         return self.manifest["failures"]
 
     def __repr__(self) -> str:
@@ -67,9 +68,9 @@ def backtest(
 ) -> Backtest:
     output.reserve(settings.out)
     walk = Walk(entries, periods.values(), market, settings)
-    if walk.failures and [entry.name for entry in walk.entries] in ([], [RANDOM_WALK.name]):
-        raise CurvezooError("\n".join(f"{name} failed: {cause}" for name, cause in walk.failures.items()))
     forecasts = [item for period, origins in periods.items() for item in walk.forecasts(period, origins)]
+    if walk.failures and all(item.model == RANDOM_WALK.model for item in forecasts):
+        raise CurvezooError("\n".join(f"{name} failed: {cause}" for name, cause in walk.failures.items()))
     select = command == "study" and "validation" in periods
     assessment = assess(
         market, forecasts, settings.strategy, phases=settings.market.phases, seed=settings.seed, select=select
@@ -106,20 +107,17 @@ def backtest(
 
 def _notes(walk: Walk, market: Market, settings: Settings) -> Iterator[str]:
     for name, cause in walk.failures.items():
-        yield f"{name} failed and is left out: {cause}"
-    if left_out := [
-        name for name in settings.models if not any(key[0].split()[0] == name for key in walk.tasks)
-    ]:
-        yield f"Left out for want of macro data: {', '.join(left_out)}."
-    tuned = [entry for entry in walk.entries if entry.spec.tuning.trials]
+        yield f"{name} failed, and is left out of the periods in which it did: {cause}"
+    if left_out := [name for name in settings.models if name not in {e.model for e in walk.entries}]:
+        yield f"Left out, as no macro setting in this run suits them: {', '.join(left_out)}."
+    tuned = {entry.model: entry.spec for entry in walk.entries if entry.spec.trials}
     if tuned:
-        who = tuned[0].model if len({entry.model for entry in tuned}) == 1 else f"{len(tuned)} entries"
-        yield f"The settings of {who} were tuned on validation data, which flatters the validation scores."
-    test = market.curve.index[walk.timeline.test :][:1].date
-    if seen := sorted(
-        {e.model for e in tuned if any(day <= (e.spec.tuning.until or day.min) for day in test)}
-    ):
-        yield f"The settings of {', '.join(seen)} were chosen on other markets, partly in this test period."
+        who = ", ".join(tuned) if len(tuned) < 4 else f"{len(tuned)} models"
+        yield f"The settings of {who} were chosen on validation data, which flatters validation scores."
+    for day in market.curve.index[walk.timeline.test :][:1].date:
+        for name, spec in tuned.items():
+            if day <= (seen := max(tuning.until or date.min for tuning in spec.tunings)):
+                yield f"{name} was chosen with data up to {seen}, which may flatter test scores."
 
 
 def _table(forecasts: Sequence[Forecasts], market: Market) -> pd.DataFrame:

@@ -26,6 +26,8 @@ MAX_NESTING = 3
 def compose(values: Tree, config_dirs: Sequence[str | Path] = (), command: str = "run") -> Settings:
     """`values` are overrides by dotted key. A study, and `tune` with `models`, also load those."""
     library = Library(config_dirs)
+    if removed := [key for key in GROUPS if values.get(key) is DELETE]:
+        raise ConfigError(f"~{key}: cannot be removed; choose another with {key}=NAME" for key in removed)
     choices = {
         key: str(value) for key, value in values.items() if key in GROUPS and not isinstance(value, dict)
     }
@@ -82,13 +84,17 @@ class _Models:
                 [f"model {name}: combinations nest {MAX_NESTING} deep at most, and not in a circle"]
             )
         for key, value in overrides.items():
+            if spec.get("combiner") and key.split(".")[1:2] in (["forecaster"], ["reducer"], ["compressor"]):
+                raise ConfigError([f"{key}: {name} is a combination; set model.models.NAME.{key[6:]}"])
             if key.startswith("model/"):
                 self._swap(spec, key, value)
         if isinstance(members := overrides.get("model.models", spec.get("models")), list):
             spec["models"] = {str(member): self.library.load("model", str(member)) for member in members}
         for key, value in overrides.items():
             if key.startswith("model.") and not (key == "model.models" and isinstance(value, list)):
-                assign(spec, key.removeprefix("model."), value)
+                # In a file, a feature with no value has its defaults. Here null takes it away.
+                dropped = value is None and key.startswith("model.features.") and key.count(".") == 2
+                assign(spec, key.removeprefix("model."), DELETE if dropped else value)
         if isinstance(spec.get("models"), dict):
             spec["models"] = {
                 n: self.complete(n, member, {}, depth + 1) for n, member in spec["models"].items()

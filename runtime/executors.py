@@ -1,15 +1,17 @@
 """Where tasks run. Each place is a function that takes a call and gives a future."""
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from curvezoo.compiler import fingerprint
-from curvezoo.compiler.backends import check_device
+from curvezoo.compiler.backends import check_device, gpu_stopped
 from curvezoo.compiler.plan import Task
 from curvezoo.runtime.settings import Settings
-from curvezoo.runtime.worker import leave_interrupts_to_the_parent
+from curvezoo.runtime.worker import follow_the_parent
+from curvezoo.zoo.registry import is_packaged
 
 Submit = Callable[..., Future[Any]]
 
@@ -55,12 +57,10 @@ def _processes(workers: int, tasks: Collection[Task]) -> Iterator[Submit]:
     from loky import get_reusable_executor
 
     # Workers stay warm between calls from Python, unless their environment or code would differ.
-    foreign = {
-        task.code for task in tasks if any(not type(p).__module__.startswith("curvezoo.") for p in task.parts)
-    }
+    foreign = {task.code for task in tasks if not all(map(is_packaged, map(type, task.parts)))}
     environment = ONE_THREAD | {"CURVEZOO_CODE": fingerprint.digest(sorted(foreign))}
     pool = get_reusable_executor(
-        workers, timeout=60, initializer=leave_interrupts_to_the_parent, env=environment
+        workers, timeout=60, initializer=follow_the_parent, initargs=(os.getpid(),), env=environment
     )
     try:
         yield pool.submit
@@ -77,4 +77,5 @@ def _threads() -> Iterator[Submit]:
         with _here():
             yield pool.submit
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        with gpu_stopped():
+            pool.shutdown(cancel_futures=True)

@@ -3,17 +3,19 @@
 The half-width is a scale times a multiplier. The scale follows the market's volatility and the
 model's recent errors. The multiplier tracks the 90% quantile of scaled errors: it grows after each
 miss and shrinks after each hit, so that in the long run one outcome in ten falls outside.
+Before a model has errors of its own, those of the random walk stand in.
 """
 
 import numpy as np
 
 from curvezoo.zoo.curves import Curves
-from curvezoo.zoo.series import fading_mean, volatility
+from curvezoo.zoo.series import fading_mean, lag, volatility
 from curvezoo.zoo.types import Array
 
 COVERAGE = 0.9
 NORMAL_QUANTILE = 1.645
-HALF_LIFE_WEEKS = 6
+HALF_LIFE = 7
+"""In rows."""
 STEP = 0.05
 FLOOR = 0.005
 """In percent. Quotes are rounded, and a pinned rate can still move."""
@@ -24,14 +26,26 @@ def half_widths(errors: Array, curves: Curves, horizon: int) -> Array:
 
     A row of `errors` holds those that matured on that row, or NaN.
     """
-    half_life = curves.rows_in(HALF_LIFE_WEEKS) + 1
-    market = horizon * volatility(curves.rates, half_life)[-len(errors) :, None] ** 2
-    own = fading_mean(errors**2, half_life)
-    scale = np.sqrt((market + np.where(np.isnan(own), market, own)) / 2 + FLOOR**2)
-    widths, multiplier = np.empty_like(scale), np.full(scale.shape[1:], NORMAL_QUANTILE)
+    first, memory = len(curves) - len(errors), max(HALF_LIFE, horizon)
+    naive = (lag(curves.rates, horizon) - curves.rates)[:, None]
+    market = horizon * volatility(curves.rates, HALF_LIFE)[:, None] ** 2
+
+    def scale(errors: Array, market: Array) -> Array:
+        return np.sqrt((market + fading_mean(errors**2, memory)[-len(market) :]) / 2 + FLOOR**2)
+
+    past = slice(first + 1)
+    scores = np.abs(naive[past]) / lag(scale(naive[past], market[past]), horizon)
+    scores = scores[2 * horizon + memory :]
+    start = np.quantile(scores, COVERAGE, axis=0) if len(scores) else 0
+    multiplier = np.maximum(start, np.full(errors.shape[1:], NORMAL_QUANTILE))
+
+    stand_ins = naive[max(first - 5 * memory, 0) : first + horizon].repeat(errors.shape[1], axis=1)
+    widths = scale(np.concatenate([stand_ins, errors[horizon:]]), market[first:])
+    # Misses come in runs as long as the horizon, and as late: a larger step would overshoot.
+    step = STEP * min(1, 4 / horizon)
     for row in range(len(errors)):
         if row >= horizon:
             missed = np.abs(errors[row]) > widths[row - horizon]
-            multiplier *= np.exp(STEP * (missed - (1 - COVERAGE)))
-        widths[row] = multiplier * scale[row]
+            multiplier *= np.exp(step * (missed - (1 - COVERAGE)))
+        widths[row] *= multiplier
     return widths

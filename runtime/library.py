@@ -15,6 +15,7 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import CachingConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
 from hydra._internal.defaults_list import create_defaults_list
+from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.types import Override, OverrideType
 from hydra.core.plugins import Plugins
 from hydra.errors import HydraException
@@ -24,6 +25,7 @@ from omegaconf.errors import OmegaConfBaseException
 from curvezoo import conf
 from curvezoo.compiler.schema import ConfigError, choose_from
 from curvezoo.zoo.errors import CurvezooError
+from curvezoo.zoo.registry import ROLES, is_packaged, parts
 
 PACKAGED = Path(conf.__file__).parent
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 500_000, 20_000, 20
@@ -44,8 +46,14 @@ class Library:
         for folder, group in product(self.folders[1:], (*GROUPS, "tuned", "paper")):
             for path in folder.glob(f"{group}/**/*.yaml"):
                 _check_size(path)
+            for path in folder.glob(f"{group}/**/*.yml"):
+                raise CurvezooError(f"{path}: Hydra reads only names that end in .yaml; rename it")
         self.search_path.append("schema", "structured://")
         Plugins.instance()  # Registers the readers of those schemes.
+        for role in ROLES:
+            for kind in (kind for kind, part in parts(role).items() if not is_packaged(part)):
+                # Another package's part needs no file to be named in a defaults list.
+                ConfigStore.instance().store(kind, {"kind": kind}, f"model/{role}", provider="curvezoo")
         self._loader = ConfigLoaderImpl(self.search_path)
         self._repository = CachingConfigRepository(self._loader.repository)
 
@@ -83,6 +91,10 @@ class Library:
     def _find(self, group: str, name: str) -> Path:
         files = self.files(group)
         if name not in files:
+            if group == "market" and Path(name).is_file():
+                raise ConfigError(
+                    [f"market={name}: for a file of curves, give market=file market.curve={name}"]
+                )
             raise ConfigError(
                 [f"{group}={name}: there is no {group}/{name}.yaml; {choose_from(name, files)}"]
             )

@@ -67,8 +67,7 @@ def save(out: str, files: Mapping[str, Any], manifest: dict[str, Any]) -> Path:
         with FileLock(folder / ".lock"):
             names = dict.fromkeys([MANIFEST, *_listed(folder), *files])
             if earlier := [folder / name for name in names if (folder / name).exists()]:
-                (folder / "earlier").mkdir(exist_ok=True)
-                shelf = Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d_%H-%M-%S}_", dir=folder / "earlier"))
+                shelf = _shelf(folder)
                 # The manifest leaves first and arrives last, so no folder looks whole after a crash.
                 if (folder / MANIFEST) in earlier:
                     earlier[0] = earlier[0].rename(shelf / f".{MANIFEST}")
@@ -77,6 +76,16 @@ def save(out: str, files: Mapping[str, Any], manifest: dict[str, Any]) -> Path:
             for name in files:
                 _move(draft / name, folder / name)
     return folder
+
+
+def shelve_jobs(out: str) -> None:
+    """Move an earlier sweep's jobs to `earlier/<time>/`, so that none passes for one of the next."""
+    folder = Path(out).expanduser()
+    if jobs := [path.parent for path in folder.glob(f"*/{MANIFEST}") if path.parent.name.isdigit()]:
+        with _draft(folder):
+            shelf = _shelf(folder)
+            for job in jobs:
+                job.rename(shelf / job.name)
 
 
 def read_manifest(folder: str | Path) -> dict[str, Any]:
@@ -91,6 +100,11 @@ def read_manifest(folder: str | Path) -> dict[str, Any]:
             f"{folder} has format {found['format']}, from a later curvezoo; this one reads {FORMAT}"
         )
     return found
+
+
+def _shelf(folder: Path) -> Path:
+    (folder / "earlier").mkdir(exist_ok=True)
+    return Path(mkdtemp(prefix=f"{datetime.now():%Y-%m-%d_%H-%M-%S}_", dir=folder / "earlier"))
 
 
 def _listed(folder: Path) -> list[str]:

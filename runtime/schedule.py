@@ -27,8 +27,8 @@ class ScheduleConfig:
     update: Update = "step"
     """Between refits a network takes a `step` on the newest pair or an `epoch` over all of them, and a
     linear model is estimated anew. With `none`, nothing learns."""
-    window: Annotated[int, Meta(ge=MIN_ROWS)] | None = None
-    """How many rows a refit sees. Unset: all."""
+    window: Annotated[int, Meta(ge=52)] | None = None
+    """How many weeks a refit sees. Unset: all."""
     volatility_jump: Annotated[float, Meta(gt=1)] | None = None
     """Also refit, at most once a quarter, when a month is this many times as volatile as two years."""
 
@@ -38,10 +38,9 @@ class Timeline:
 
     def __init__(self, panel: Panel, periods: Periods, schedule: ScheduleConfig, horizon: int) -> None:
         self.panel, self.schedule, self.horizon = panel, schedule, horizon
-        rows = len(panel)
+        self.live = rows = self._row(periods.live, len(panel))
         self.test = self._row(periods.test, 3 * rows // 4)
         self.validation = self._row(periods.validation, 2 * self.test // 3 if periods.test else rows // 2)
-        self.live = self._row(periods.live, rows)
         if periods.validation and not periods.test and self.validation >= self.test:
             self.test = (self.validation + rows) // 2
         self.blocks = self._blocks(periods)
@@ -68,7 +67,7 @@ class Timeline:
         first = bisect_right(self.blocks, origins.start, key=lambda block: block.refit) - 1
         if first < 0:
             raise CurvezooError(
-                f"too short a history: the first origin, {self.panel.dates[origins.start]}, has "
+                f"too short a history: the period's first origin, {self.panel.dates[origins.start]}, has "
                 f"{origins.start} rows before it, and {self._least} are needed. "
                 "Give more data, or later dates for periods.validation and periods.test"
             )
@@ -100,7 +99,9 @@ class Timeline:
         lead = first - per_year - self.horizon
         refits = [row for row in [*([lead] if 2 * lead >= first else []), *grid] if self._least <= row < rows]
         bounds = [row for span in pairwise([*refits, rows]) for row in self._with_jumps(*span)]
-        window = self.schedule.window or rows
+        window = (
+            max(self.panel.curves.rows_in(self.schedule.window), MIN_ROWS) if self.schedule.window else rows
+        )
         return [Block(max(0, refit + 1 - window), refit, stop) for refit, stop in pairwise([*bounds, rows])]
 
     def _with_jumps(self, refit: int, stop: int) -> list[int]:

@@ -75,14 +75,12 @@ class Settings:
     def problems(self) -> Iterator[str]:
         if self.start and self.end and self.start > self.end:
             yield f"start={self.start}: must not be after end ({self.end})"
-        parts = [
-            part
-            for spec in self.models.values() or [self.model]
-            for leaf in spec.leaves
-            for part in leaf.parts
-        ]
-        if self.backend == "fused" and any(part.lowers_to == "recurrent network" for part in parts):
-            yield "backend=fused: trains dense networks only; a recurrent one needs auto or lightning"
-        tuning, test = self.model.tuning, self.periods.test
-        if tuning.market == self.market.name and tuning.until and test and test <= tuning.until:
-            yield f"periods.test={test}: must be after {tuning.until}, the last date that the tuning saw"
+        for name, spec in (self.models or {self.name: self.model}).items():
+            parts = [part for leaf in spec.leaves for part in leaf.parts]
+            if self.backend == "fused" and any(part.lowers_to == "recurrent network" for part in parts):
+                yield f"backend=fused: trains dense networks only, and {name} needs auto or lightning"
+            seen = [
+                tuning.until for tuning in spec.tunings if tuning.market == self.market.name and tuning.until
+            ]
+            if (test := self.periods.test) and seen and test <= max(seen):
+                yield f"periods.test={test}: must be after {max(seen)}, the last date in {name}'s tuning"

@@ -29,7 +29,7 @@ class Walk:
         self, entries: Sequence[Entry], origins: Iterable[range], market: Market, settings: Settings
     ) -> None:
         self.timeline, self.horizon = timeline(market, settings), settings.horizon
-        self.curves = self.timeline.panel.curves
+        self.entries, self.curves = entries, self.timeline.panel.curves
         served = [block for span in origins for block in self.timeline.serving(span)]
         blocks = dict.fromkeys(earlier for block in served for earlier in self.timeline.record(block))
         plan = Plan(settings.options)
@@ -43,31 +43,33 @@ class Walk:
         self.outcome = execute(plan.tasks, settings)
         self.failures: dict[str, str] = {}
         """The cause, by the entry's name."""
-        for (name, *_), task in self.tasks.items():
+        self._failed: set[tuple[str, Block]] = set()
+        for (name, _, block), task in self.tasks.items():
             if task.key in self.outcome.failures:
                 self.failures.setdefault(name, self.outcome.failures[task.key])
-        self.entries = [entry for entry in entries if entry.name not in self.failures]
+                self._failed.add((name, block))
         self._state = cache(lambda key: self.outcome.results[key].state)
 
     def forecasts(self, period: Period, origins: range) -> list[Forecasts]:
-        """For each entry that did not fail."""
+        """For each entry that did not fail here. A failure on test must not reach back into validation."""
         blocks = self.timeline.serving(origins)
+        needed = {earlier for block in blocks for earlier in self.timeline.record(block)}
+        failed = {name for name, block in self._failed if block in needed}
+        entries = [entry for entry in self.entries if entry.name not in failed]
         rows = slice(origins.start - blocks[0].refit, origins.stop - blocks[0].refit)
         found = []
-        for entry, *pieces in zip(self.entries, *map(self._block, blocks), strict=True):
+        for entry, *pieces in zip(entries, *(self._block(entries, block) for block in blocks), strict=True):
             curves = {name: np.concatenate([piece[name] for piece in pieces])[rows] for name in pieces[0]}
-            spec, numbers = entry.spec, np.array(origins)
-            trials = spec.tuning.trials
             found.append(
                 Forecasts(
                     entry.model,
                     entry.macro,
-                    spec.words,
+                    entry.spec.words,
                     period,
                     self.horizon,
-                    numbers,
+                    np.array(origins),
+                    trials=entry.spec.trials,
                     **curves,
-                    trials=trials,
                 )
             )
         return found
@@ -92,10 +94,10 @@ class Walk:
         stacks = {name: np.stack([record.get(name, today) for record in records], axis=1) for name in names}
         return stacks, self._matured(stacks["forecast"], today)
 
-    def _block(self, block: Block) -> list[State]:
+    def _block(self, entries: list[Entry], block: Block) -> list[State]:
         """Each entry's curves and intervals. They rest on the block's record alone, whatever else ran."""
         blocks = self.timeline.record(block)
-        records = [self.record(entry, entry.spec, blocks) for entry in self.entries]
+        records = [self.record(entry, entry.spec, blocks) for entry in entries]
         if not records:
             return []
         forecasts = np.stack([record["forecast"] for record in records], axis=1)

@@ -1,7 +1,9 @@
 """What a worker does with a task. It needs no files: everything arrives with the task."""
 
+import os
 import signal
 import time
+from threading import Thread
 
 from curvezoo.compiler import fingerprint
 from curvezoo.compiler.plan import Task
@@ -22,5 +24,14 @@ def perform(task: Task, needs: dict[str, Result]) -> Result:
     return Result.of(state, time.perf_counter() - started)
 
 
-def leave_interrupts_to_the_parent() -> None:
+def follow_the_parent(parent: int) -> None:
+    """Leave Ctrl-C to it, and end if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    if os.name == "posix":
+        Thread(target=watch, daemon=True).start()

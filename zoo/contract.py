@@ -5,6 +5,7 @@ What it learns is a `State`, which it hands back and is handed again. Rows are i
 whatever a part computes for a row may depend on that row and earlier ones alone.
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,9 @@ import numpy as np
 from curvezoo.zoo.curves import Curves
 from curvezoo.zoo.network import Backend
 from curvezoo.zoo.types import Array, State
+
+IMPORTED_AT = time.time()
+"""Every part imports this module, so none was loaded earlier."""
 
 Mode = Literal["factor", "direct"]
 Update = Literal["step", "epoch", "none"]

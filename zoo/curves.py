@@ -6,6 +6,9 @@ import numpy as np
 
 from curvezoo.zoo.types import Array
 
+DECAY = 0.0606 * 12
+"""The usual Nelson-Siegel decay, a year."""
+
 
 @dataclass(frozen=True)
 class Curves:

@@ -40,6 +40,10 @@ def parts(role: str) -> dict[str, type[Part]]:
     return _parts[role]
 
 
+def is_packaged(part: type[Part]) -> bool:
+    return part.__module__.startswith("curvezoo.")
+
+
 def _add(part: type[Part]) -> None:
     role, name = role_of(part), f"{part.__module__}.{part.__qualname__}"
     frozen = getattr(vars(part).get("__dataclass_params__"), "frozen", False)

@@ -1,5 +1,7 @@
 """Names for arrays, and for the ranges that settings may take."""
 
+import copyreg
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -20,3 +22,6 @@ Widths = Annotated[tuple[Annotated[int, Meta(ge=1, le=1024)], ...], Meta(max_len
 Weeks = Annotated[int, Meta(ge=1, le=520)]
 Spans = Annotated[tuple[Weeks, ...], Meta(min_length=1, max_length=120)]
 Months = Annotated[tuple[Positive, ...], Meta(min_length=1, max_length=120)]
+
+# A part that a script or notebook defines travels to workers with its annotations, and Meta has no pickle.
+copyreg.pickle(Meta, lambda meta: (partial(Meta, **dict(meta.__rich_repr__())), ()))

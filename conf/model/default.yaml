@@ -12,5 +12,4 @@ forecaster:
   penalty: 0.5
   intercept: false
   volatility_weights: true
-title: short-end slopes and momentum, anchored ridge
 tuning: {trials: 92, until: "2014-11-28"}

@@ -17,6 +17,7 @@ from omegaconf import DictConfig
 
 from curvezoo.runtime.cli.main import job
 from curvezoo.runtime.library import GROUPS, Library
+from curvezoo.runtime.output import shelve_jobs
 from curvezoo.runtime.overrides import TEXT_KEYS, parse
 from curvezoo.zoo.errors import CurvezooError
 
@@ -45,6 +46,8 @@ def sweep(command: str, arguments: Sequence[str], config_dirs: Sequence[str]) ->
         keys[alias] = key
         overrides.append(f"+{alias}={text}")
     task = partial(_job, command, fixed, keys, [str(folder) for folder in library.folders[1:]])
+    if out := parse(fixed)["out"]:
+        shelve_jobs(out)
     version.setbase("1.3")
     with TemporaryDirectory() as scratch:
         try:

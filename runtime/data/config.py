@@ -129,6 +129,18 @@ class MarketConfig:
         for name in ("curve", "macro"):
             if self.source == "demo" and getattr(self, name) is not None:
                 yield f"{name}: the demo market is simulated and reads no file; add market=file"
+        unread: dict[str, object] = {
+            "units": "percent",
+            "quote": "zero",
+            "compounding": "continuous",
+            "columns": {},
+            "tenor_unit": None,
+        }
+        for name, default in unread.items() if self.curve is None and self.proxy is None else ():
+            if getattr(self, name) != default and self.source != "file":
+                yield f"{name}={getattr(self, name)}: describes a file of curves, and market.curve names none"
+        if self.seed and self.source != "demo":
+            yield f"seed={self.seed}: is for the demo market alone; the models' is the key seed"
         if self.proxy is not None and (self.source != "eu" or self.curve is not None):
             yield "proxy: only extends the ECB's curve, in market=eu"
         if self.quote == "par" and self.compounding in ("continuous", "simple"):

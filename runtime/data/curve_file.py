@@ -13,11 +13,10 @@ from curvezoo.runtime.data.rates import PAYMENTS, bootstrap, continuous, impute
 from curvezoo.runtime.data.table import Table, listing
 from curvezoo.runtime.data.tenor_names import find_tenors, names_par_yields, parse_tenor, stated_tenor
 from curvezoo.runtime.data.tenors import tenor_years
+from curvezoo.runtime.data.units import TO_PERCENT, check_breaks, check_units
 from curvezoo.zoo.errors import CurvezooError
 
 MAX_TENORS = 600
-LOWEST, HIGHEST = -10, 150
-_TO_PERCENT = {"percent": 1, "decimal": 100, "bp": 0.01}
 
 
 def curve_panel(source: Source, config: MarketConfig | None = None, end: date | None = None) -> pd.DataFrame:
@@ -49,8 +48,9 @@ def read_curves(
         )
     through = complete_through(quotes.index[quotes.count(axis=1) >= 3])
     # Rounding gives a file in decimals or basis points the very bits of one in percent.
-    quotes = (between(quotes, config.since, end) * _TO_PERCENT[config.units]).clip(-1e9, 1e9).round(10)
-    _check_units(quotes, config, where)
+    quotes = (between(quotes, config.since, end) * TO_PERCENT[config.units]).clip(-1e9, 1e9).round(10)
+    check_units(quotes, config, where)
+    check_breaks(quotes, where)
     rates, imputed = zero_curves(quotes, config.quote == "par", config.compounding, where)
 
     kind = f"par yields with {config.compounding} coupons" if config.quote == "par" else "zero rates"
@@ -60,7 +60,7 @@ def read_curves(
     if len(jumps := np.argwhere(np.abs(np.diff(quotes, axis=0)) > jump)):
         notes.append(
             f"Moves of over {jump} points from one date to the next, which may be errors: {len(jumps)}, "
-            f"first at {quotes.columns[jumps[0][1]]} on {quotes.index[jumps[0][0] + 1]:%Y-%m-%d}."
+            f"the latest at {quotes.columns[jumps[-1][1]]} on {quotes.index[jumps[-1][0] + 1]:%Y-%m-%d}."
         )
     if unused:
         notes.append(f"Columns that were not used: {listing(unused)}.")
@@ -123,36 +123,3 @@ def _tenors(table: Table, config: MarketConfig) -> dict[str, str]:
                 "Set market.tenor_unit or market.columns."
             )
     return tenors
-
-
-def _check_units(percent: pd.DataFrame, config: MarketConfig, where: str) -> None:
-    values = percent.to_numpy()
-    if np.isnan(values).all():
-        return
-    scale, stated = _TO_PERCENT[config.units], f"market.units={config.units}"
-    if len(outside := np.argwhere((values < LOWEST) | (values > HIGHEST))):
-        row, column = outside[0]
-        value = values[row, column] / scale
-        others = "|".join(units for units in _TO_PERCENT if _TO_PERCENT[units] < scale) or "percent"
-        raise CurvezooError(
-            f"{where}: {percent.columns[column]} on {percent.index[row]:%Y-%m-%d} is {value:g}, "
-            f"which under {stated} is outside {LOWEST}% to {HIGHEST}%. Correct it, "
-            f"set market.units={others}, or if it marks a gap, market.reading.missing=[{value:g}]."
-        )
-    # Levels cannot tell 4% in decimals from a curve near zero, but moves can: those of even the
-    # quietest market are over half a basis point a week, and none moves a hundred times that.
-    low, high = np.nanmin(values), np.nanmax(values)
-    moves = percent.diff().abs().mean().max() * np.sqrt(7 / spacing(percent.index))
-    enough = len(values) >= 10 and moves > 0
-    if config.units != "decimal" and low > -0.02 and high < 1 and (moves < 0.005 if enough else high < 0.2):
-        other = "decimal" if config.units == "percent" else "percent"
-        raise CurvezooError(
-            f"{where}: the values, {low / scale:g} to {high / scale:g}, are too small and move too little "
-            f"for {stated}. Set market.units={other}."
-        )
-    if config.units != "bp" and enough and moves > 2 and high > 25:
-        other = "bp" if config.units == "percent" else "percent"
-        raise CurvezooError(
-            f"{where}: under {stated} the rates move {moves:.1f} points in a usual week. "
-            f"Set market.units={other}."
-        )

@@ -13,9 +13,8 @@ import pandas as pd
 from curvezoo.runtime.data.config import MarketConfig
 from curvezoo.runtime.data.macro import Record
 from curvezoo.runtime.data.panel import Observed, between
-from curvezoo.runtime.data.rates import DECAY
 from curvezoo.runtime.data.tenors import PAPER_TENORS, tenor_years
-from curvezoo.zoo.curves import nelson_siegel
+from curvezoo.zoo.curves import DECAY, nelson_siegel
 from curvezoo.zoo.types import Array
 
 _DAYS_A_YEAR = 261

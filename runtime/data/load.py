@@ -78,6 +78,7 @@ def load_market(
         macro=pd.DataFrame(macro, curve.index),
         categories={name: spec.category for name, spec in specs.items()},
         per_year=panel.per_year,
+        observed_on=panel.observed_on,
         daily=observed.rates if spacing(observed.rates.index) < 5 else None,
         cash=observed.cash,
         backcast_until=backcast[-1] if len(backcast) else None,

@@ -43,9 +43,7 @@ def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSerie
         raise CurvezooError(f"The macro series {name} has no values.")
     stamps = record.dates.unique().sort_values()
     places = stamps.get_indexer(record.dates)
-    period = next(
-        (p for p, days in _PERIODS if spacing(stamps) >= days and stamps.to_period(p).is_unique), None
-    )
+    period = _period(stamps, name, dated=record.released is not None and record.released.notna().all())
     if period is None:
         usable = stamps + pd.Timedelta(days=spec.lag_days)
         # The last observation in the week up to a year before, which may have been a holiday.
@@ -88,6 +86,23 @@ def as_known(record: Record, rows: pd.DatetimeIndex, name: str, spec: MacroSerie
     if stale := int((rows > known["expires"]).sum()):
         note += f" It is missing on {stale} rows, where it is older than max_age, {spec.max_age} months."
     return values, note
+
+
+def _period(stamps: pd.DatetimeIndex, name: str, dated: bool) -> str | None:
+    """What each value covers, or None for a day. To take a month for a day would skip its publication lag."""
+    period = next((period for period, days in _PERIODS if spacing(stamps) >= days), None)
+    if period and (repeated := stamps[stamps.to_period(period).duplicated(keep=False)]).size:
+        doubt = f"has two values for {repeated.to_period(period)[0]}, one on {repeated[1]:%Y-%m-%d}"
+    elif not period and (sparse := stamps[:-1][(stamps[1:] - stamps[:-1]).days >= 27]).size >= 6:
+        doubt = f"is daily or weekly in part, but has values a month or more apart from {sparse[0]:%Y-%m-%d}"
+    else:
+        return period
+    if dated:
+        return None
+    raise CurvezooError(
+        f"The macro series {name} {doubt}, so it is unclear when each value was published. "
+        "Give it one frequency, or a column of release dates."
+    )
 
 
 def _transformed(values: Array, bases: Array, spec: MacroSeries) -> Array:

@@ -20,6 +20,8 @@ class Market:
     categories: dict[str, str] = field(default_factory=dict)
     """Each macro series' category, such as `activity`."""
     per_year: int = 52
+    observed_on: pd.DatetimeIndex | None = None
+    """The date of each row's curve, such as a Wednesday. If not given, the row's last business day."""
     daily: pd.DataFrame | None = None
     """Like `curve`, for each business day, where the source is daily."""
     cash: pd.Series | None = None

@@ -7,11 +7,10 @@ number of rows, and a row must keep its bits when more are added.
 import numpy as np
 
 from curvezoo.runtime.data.config import Compounding
-from curvezoo.zoo.curves import interpolation, nelson_siegel
+from curvezoo.zoo.curves import DECAY, interpolation, nelson_siegel
 from curvezoo.zoo.types import Array
 
 PAYMENTS = {"annual": 1, "semiannual": 2, "quarterly": 4}
-DECAY = 0.0606 * 12
 
 
 def continuous(rates: Array, years: Array, compounding: Compounding) -> Array:

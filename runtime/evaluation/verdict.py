@@ -24,6 +24,8 @@ HEADLINES: dict[Label, str] = {
 }
 SUSPECT_RATIO, SUSPECT_IR = 0.95, 1.5
 """Real bond markets seldom allow a long yield's RMSE ratio below the first, or an IR above the second."""
+SUSPECT_PERSISTENCE = 0.15
+"""Averaging a random walk over each week or month gives its changes an autocorrelation of 0.25."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,12 @@ def judge(
         sharp = field.rule.assets.curves.years[tenor] >= 5 and long_ratio < SUSPECT_RATIO
         if (accurate or timely) and not simulated and (sharp or scores["timing_ir"] > SUSPECT_IR):
             sentences.append("Scores this good are rare in bond markets: check the data for look-ahead.")
+        if (accurate or timely) and not simulated and (drift := _persistence(field)) > SUSPECT_PERSISTENCE:
+            sentences[0] += (
+                " But this holds only if each curve is one day's: their changes follow on from one another "
+                f"(correlation {drift:.2f}) as those of weekly or monthly averages do, "
+                "and averages cannot be traded."
+            )
     if selection is not None:
         sentences += _choice(selection)
     elif entry.model != RANDOM_WALK:
@@ -97,6 +105,11 @@ def judge(
     facts = {"beats_random_walk": accurate, "times_duration": timely, "level": level, **scores}
     facts["beats_benchmark"] = label != "untested" and scores["ir_p"] < level
     return Verdict(label, entry.model, entry.macro, field.period, tuple(sentences), plain(facts))
+
+
+def _persistence(field: Field) -> float:
+    changes = np.diff(field.rule.assets.par[: field.origins[-1] + 1])
+    return float(changes[1:] @ changes[:-1] / (changes @ changes + 1e-12))
 
 
 def _no_model(selection: Mapping[str, Any] | None) -> str:

@@ -14,6 +14,8 @@ from curvezoo.zoo.types import Array
 
 DAY = np.timedelta64(1, "D")
 NEVER = np.datetime64("NaT", "D")
+DURATION_AGE = pd.Timedelta(days=100)
+"""How old an index's duration may be. Some are published once a quarter."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,8 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
         duration = bonds.modified_duration(par, maturity)
         growth = bonds.price(then[1:], curves.years, maturity, coupon[:-1], elapsed)
     else:
-        duration = index["duration"].dropna().reindex(market.curve.index, method="ffill").to_numpy(float)
+        given = index["duration"].dropna()
+        duration = given.reindex(market.curve.index, method="ffill", tolerance=DURATION_AGE).to_numpy(float)
         levels = index["level"].to_numpy(float)[close]
         growth = levels[1:] / levels[:-1]
 
@@ -110,7 +113,7 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
         cash_return=held(np.expm1(_cash_rate(market, on, then[:, 0])[:-1] / 100 * elapsed)),
         yield_change=held(np.diff(coupon)),
         delay=delay,
-        notes=_notes(market, strategy, delay),
+        notes=_notes(market, strategy, delay, dates[traded - dates >= (5 + 2 * delay) * DAY]),
     )
 
 
@@ -127,6 +130,8 @@ def _quotes(market: Market) -> tuple[Array, Array, Array]:
     """The days that have a curve, those curves, and the day on which each of the market's rows was seen."""
     dates, rates = days(market.curve.index), market.curve.to_numpy(float)
     quoted = np.busday_offset(dates, 0, roll="backward")
+    if market.observed_on is not None:
+        quoted = days(market.observed_on)
     if market.daily is not None:
         daily = days(market.daily.index)
         early = dates < daily[0]
@@ -145,9 +150,13 @@ def _cash_rate(market: Market, on: Array, shortest: Array) -> Array:
     return np.where(recent.isna(), shortest, recent)
 
 
-def _notes(market: Market, strategy: StrategyConfig, delay: int) -> tuple[str, ...]:
+def _notes(market: Market, strategy: StrategyConfig, delay: int, late: Array) -> tuple[str, ...]:
     if delay:
         notes = [f"Trades are at the close {delay} business day{'s' * (delay > 1)} after each forecast."]
+        if len(late):
+            notes.append(
+                f"Where the data is not daily they wait longer: {len(late)} times, up to {late[-1]}."
+            )
     else:
         reason = "as the data is not daily" if strategy.delay else "as strategy.delay is 0"
         notes = [

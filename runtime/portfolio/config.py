@@ -65,6 +65,8 @@ class StrategyConfig:
             yield f"benchmark={self.benchmark:g}: must be within the limits, {self.lower:g} to {self.upper:g}"
         elif self.band >= max(self.upper - self.benchmark, self.benchmark - self.lower):
             yield f"band={self.band:g}: must be less than the way from benchmark to a limit"
+        if self.benchmark >= self.maturity and self.index.path is None:
+            yield f"benchmark={self.benchmark:g}: is beyond a {self.maturity}-year bond; lower it"
         if self.maturity > 100:
             yield f"maturity={self.maturity}: must be at most 100 years"
         if self.window < 13:

@@ -94,7 +94,9 @@ class Rule:
         origin = forecasts.origins[-1]
         bond = float(self.assets.duration[origin])
         if np.isnan(bond):
-            raise CurvezooError(f"strategy.index has no duration on or before {self.assets.dates[origin]}")
+            raise CurvezooError(
+                f"strategy.index has no duration in the 100 days up to {self.assets.dates[origin]}"
+            )
         weight = min(target / bond, 1.0)
         signal, par = float(self.signal(forecasts)[-1]), float(self.assets.par[origin])
         return Position(signal, target, min(target, bond), weight, 1 - weight, bond, par)

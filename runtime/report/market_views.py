@@ -7,11 +7,9 @@ from curvezoo.runtime.data.market import Market
 from curvezoo.runtime.report.charts import chart, line
 from curvezoo.runtime.report.page import Section, details, grid, paragraph
 from curvezoo.runtime.report.tables import table
-from curvezoo.zoo.curves import nelson_siegel
+from curvezoo.zoo.curves import DECAY, nelson_siegel
 from curvezoo.zoo.types import Array
 
-DECAY = 0.0606 * 12
-"""Of the Nelson-Siegel loadings, a year."""
 MOST_TENORS = 8
 
 

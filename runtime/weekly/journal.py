@@ -60,7 +60,7 @@ def location(settings: Settings, simulated: bool) -> Path | None:
     given = settings.forecast.journal
     if given == "auto":
         return None if settings.out is None else _default(simulated)
-    return None if given is None else Path(given).expanduser()
+    return None if given is None or given == "none" else Path(given).expanduser()
 
 
 def record(

@@ -30,6 +30,11 @@ def age(market: Market) -> int:
 
 
 def refuse_stale(market: Market, settings: Settings) -> None:
+    seen = (market.curve.index if market.observed_on is None else market.observed_on)[-1].date()
+    if (seen - today()).days > 1 and not market.simulated:  # Somewhere it is tomorrow already.
+        raise CurvezooError(
+            f"the newest curve is dated {seen}, in the future. Correct it, or set end={today()}"
+        )
     limit = MAX_AGE[market.per_year] if settings.forecast.max_age is None else settings.forecast.max_age
     if age(market) > limit and not (settings.end or market.simulated):
         day = market.curve.index[-1].date()

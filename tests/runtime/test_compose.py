@@ -71,6 +71,9 @@ reducer: {months: [3, -1]}
         ("model=m31 market=file market.curve=x.csv", "needs macro data"),
         ("model=m16 model/forecaster=rnn backend=fused", "dense networks only"),
         ("model=rw model/forecaster=forward", "is the random walk's"),
+        ("market=us market.units=bp", "describes a file of curves"),
+        ("strategy.maturity=2", "beyond a 2-year bond"),
+        ("~model", "cannot be removed"),
         ("seed=1,2", "add -m"),
         ("seed", "key=value"),
         ("seed=${nothing}", "nothing"),
@@ -132,6 +135,7 @@ def test_settings_win_in_order(tmp_path):
 
 def test_parts_are_swapped_added_and_removed():
     assert composed("model=m16", "model/compressor=pca").model.compressor.kind == "pca"
+    assert list(composed("model.features.slopes=null").model.features) == ["momentum"]
     assert composed("model=m31", "~model/compressor").model.compressor is None
     assert composed("model=m16", "+model.features.lags.weeks=[1]").model.features["lags"].weeks == (1,)
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import curvezoo
+from curvezoo.compiler.pipeline import Pipeline
 from curvezoo.zoo import registry
 from tests.helpers import curve_frame, macro_frame, market, quick, write_models
 from tests.zoo.specs import EVERY_PART, spec_with
@@ -74,7 +75,11 @@ class Peek(curvezoo.Feature):
 def test_a_leaky_part_is_caught(cut, tmp_path, monkeypatch):
     monkeypatch.setitem(registry.parts("feature"), "peek", Peek)
     folder = write_models(tmp_path, leaky=spec_with("feature", "peek"))
-    assert leaks(cut, config_dir=folder, models=["leaky", "m01"]) == {"leaky"}
+    with pytest.raises(curvezoo.CurvezooError, match="leaky failed: it looks ahead"):
+        curvezoo.run(**market(), config_dir=folder, model="leaky")
+    # Even past that guard, the test above would catch it.
+    monkeypatch.setattr(Pipeline, "audit", lambda *_: None)
+    assert leaks(cut, config_dir=folder, cache_dir=tmp_path, models=["leaky", "m01"]) == {"leaky"}
 
 
 def test_rewriting_the_test_period_changes_no_recommendation():

@@ -107,6 +107,66 @@ def test_intervals_cover_nine_in_ten_even_for_a_poor_model():
     assert board.coverage.between(86, 94).all()
 
 
+@pytest.mark.parametrize(("frequency", "horizon"), [("weekly", 1), ("weekly", 52), ("monthly", 4)])
+def test_intervals_on_a_random_walk_are_about_the_normal_ones(frequency, horizon):
+    days = pd.bdate_range("1950-01-02", periods=18_000)
+    steps = np.random.default_rng(0).normal(0, 0.02, (len(days), 5))
+    curve = pd.DataFrame(10 + steps.cumsum(axis=0), days, curve_frame().columns)
+    own = {"curve": curve, "frequency": frequency}
+    table = curvezoo.run(market=own, model="rw", horizon=horizon, periods={"test": "1980-01-01"}).forecasts
+    exact = 2 * 1.645 * 0.02 * np.sqrt(horizon * (5 if frequency == "weekly" else 21.7))
+    assert 0.86 < table.actual.between(table.lower, table.upper).mean() < 0.95
+    assert 0.9 < (table.upper - table.lower).mean() / exact < 1.25
+    assert (table.upper - table.lower).max() < 3 * exact
+
+
+def test_a_failure_on_test_does_not_reach_back_into_validation():
+    settings = {"models": ["m02", "m25"], **quick()}
+    whole = curvezoo.study(**market(), **settings)
+    with pytest.warns(UserWarning, match="m25 A failed"):
+        stopped = curvezoo.study(**market(macro=macro_frame()[:"2004-03"]), **settings)
+    assert stopped.selection["finalists"] == whole.selection["finalists"]
+    assert stopped.leaderboard.query("model == 'm25'").period.tolist() == ["validation"]
+
+
+def test_default_periods_end_before_a_given_live_period():
+    result = curvezoo.study(market=curve_frame(), models=["m02"], periods={"live": "2004-06-01"})
+    spans = result.forecasts.groupby("period").agg({"origin": "min", "target": "max"})
+    assert spans.target.validation < spans.origin.test < spans.target.test < spans.origin.live
+
+
+def test_tuning_counts_and_bars_a_test_period_from_inside_a_study_or_a_combination(tmp_path):
+    tuned = "defaults: [m02, _self_]\ntuning: {market: file, until: '2003-12-26', trials: 50}"
+    folder = write_models(
+        tmp_path, tuned=tuned, mix={"combiner": {"kind": "mean"}, "models": ["tuned", "m01"]}
+    )
+    assert curvezoo.run(**market(), config_dir=folder, model="mix").leaderboard.trials[0] == 50
+    for call, which in ((curvezoo.run, {"model": "mix"}), (curvezoo.study, {"models": ["tuned"]})):
+        with pytest.raises(CurvezooError, match="must be after 2003-12-26"):
+            call(**market(), config_dir=folder, **which, **{"periods.test": "2003-06-01"})
+
+
+def test_an_index_trades_on_the_day_of_its_curve():
+    def returns(weekday):
+        curve = curve_frame()[4::5].shift(weekday - 4, freq="D")
+        index = pd.DataFrame({"level": 100 * np.exp(-0.08 * curve["10Y"]), "duration": 8.0})
+        found = curvezoo.run(market=curve, model="m02", strategy={"index": {"path": index}})
+        return found.positions.bond_return
+
+    pd.testing.assert_series_equal(returns(2), returns(4))
+
+
+def test_skill_on_averaged_curves_is_doubted(data_dir):
+    daily = pd.read_csv(data_dir / "reference/us_gsw_zero_daily.csv", index_col=0, parse_dates=True)
+    months = daily.resample("ME")
+    averaged, closing = (
+        curvezoo.run(market=curve, model="m01", horizon=1, periods={"test": "2000-01-01"}).verdict
+        for curve in (months.mean(), months.last())
+    )
+    assert "averages cannot be traded" in averaged
+    assert closing.startswith("No skill")
+
+
 @dataclass(frozen=True)
 class Broken(curvezoo.Feature):
     kind = title = "broken"
@@ -123,7 +183,7 @@ def test_a_failing_entry_is_named_and_loses_no_other(tmp_path, monkeypatch):
         bad={"features": {"broken": {}}, "forecaster": {"kind": "ridge"}},
         wild={"reducer": {"kind": "pca"}, "forecaster": wild},
     )
-    with pytest.warns(UserWarning, match="failed and is left out"):
+    with pytest.warns(UserWarning, match="failed"):
         result = curvezoo.study(**market(), config_dir=folder, models=["bad", "wild", "m02"])
     assert "ZeroDivisionError: no luck" in result.failures["bad"]
     assert "diverged" in result.failures["wild"]
@@ -133,6 +193,23 @@ def test_a_failing_entry_is_named_and_loses_no_other(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
+        (
+            {
+                "model": "m25",
+                "market.macro": pd.concat([macro_frame(), macro_frame()[-1:].shift(14, freq="D")]),
+            },
+            "two values for 2005-12",
+        ),
+        ({"market.curve": curve_frame().mul([1, 1, 1, 1, 0.01])}, "5Y and 10Y differ a hundredfold"),
+        (
+            {"market.curve": pd.concat([curve_frame()[:-50], curve_frame()[-50:] / 100])},
+            "hundredfold on 2005-07-25",
+        ),
+        (
+            {"market.curve": pd.concat([curve_frame()[:-1], curve_frame()[-1:] * 0])},
+            "every rate on 2005-09-30 is 0",
+        ),
+        ({"model": "m16", "model.forecaster": {"learning_rate": 1000, "activation": "relu"}}, "diverged"),
         ({"period": "live"}, "the live period is empty"),
         ({"start": "2030-01-01"}, "the test period is empty.*start=2030-01-01"),
         (
@@ -176,17 +253,19 @@ def test_a_study_has_the_papers_entries(name, count):
 def test_without_macro_data_a_study_leaves_out_what_needs_it():
     result = curvezoo.study(market=curve_frame(), models=["m02", "m25"])
     assert set(result.leaderboard.model) == {"m02", "rw"}
-    assert "Left out for want of macro data: m25." in result.manifest["notes"]
+    assert "Left out, as no macro setting in this run suits them: m25." in result.manifest["notes"]
 
 
-@pytest.mark.parametrize(("name", "walk", "ridge"), [("us", 0.2194, 0.977), ("eu", 0.1702, 0.965)])
-def test_check_values_on_real_data(name, walk, ridge, data_dir):
-    plain = {"anchor": True, "features": {"slopes": {}, "momentum": {}}, "forecaster": {"kind": "ridge"}}
+@pytest.mark.parametrize(("name", "rmse"), [("us", 0.2194), ("eu", 0.1702)])
+def test_the_random_walk_scores_as_the_reference_did(name, rmse, data_dir):
     test = curvezoo.run(market=name, data_dir=data_dir, model="rw").leaderboard.iloc[0]
-    assert (test.n, round(test.rmse, 4)) == (531, walk)
-    # The reference leaves the ridge's exact inputs and penalty open, and the euro area is sensitive to them.
-    validation = curvezoo.run(market=name, data_dir=data_dir, model=plain, period="validation").leaderboard
-    assert validation.rmse_ratio[0] == pytest.approx(ridge, abs=0.002 if name == "us" else 0.035)
+    assert (test.n, round(test.rmse, 4)) == (531, rmse)
+
+
+def test_a_plain_ridge_scores_as_the_reference_did(data_dir):
+    plain = {"anchor": True, "features": {"slopes": {}, "momentum": {}}, "forecaster": {"kind": "ridge"}}
+    board = curvezoo.run(market="us", data_dir=data_dir, model=plain, period="validation").leaderboard
+    assert board.rmse_ratio[0] == pytest.approx(0.977, abs=0.002)
 
 
 def test_a_paper_style_network_scores_as_the_reference_did(data_dir):

@@ -10,10 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import expm
 
-from curvezoo.zoo.curves import Curves, nelson_siegel
+from curvezoo.zoo.curves import DECAY, Curves, nelson_siegel
 from curvezoo.zoo.types import Array
-
-START_DECAY = 0.0606 * 12
 
 
 class System(NamedTuple):
@@ -95,7 +93,7 @@ class Parameters:
 
     def start(self) -> Array:
         """The two-step estimates of the dynamic Nelson-Siegel model, with independent factors."""
-        rates, loadings = self.curves.rates, nelson_siegel(self.curves.years, START_DECAY)
+        rates, loadings = self.curves.rates, nelson_siegel(self.curves.years, DECAY)
         factors = rates @ np.linalg.pinv(loadings).T
         noise = np.sqrt(np.mean((rates - factors @ loadings.T) ** 2, axis=0))
         volatility = np.diff(factors, axis=0).std(axis=0) * np.sqrt(self.curves.per_year)
@@ -104,7 +102,7 @@ class Parameters:
             np.log(np.maximum(size, self.floor)) for size in (volatility, factors.std(axis=0), noise)
         )
         return np.r_[
-            np.log(START_DECAY),
+            np.log(DECAY),
             factors.mean(axis=0),
             log_volatility,
             crossed,

@@ -29,4 +29,6 @@ def show(result: Backtest) -> None:
 def show_comparison(boards: pd.DataFrame) -> None:
     differing = list(boards.columns[: boards.columns.get_loc("model")])
     shown = boards.groupby([*(boards[key].map(str) for key in differing), "period", "model", "macro"]).head(1)
-    table(shown[[*differing, "period", *COLUMNS]].to_dict("records"), "All jobs")
+    differing += ["period"] * (boards.period.nunique() > 1)
+    shown = shown.astype(dict.fromkeys(differing, str))
+    table(shown[[*COLUMNS[:2], *differing, *COLUMNS[3:]]].to_dict("records"), "All jobs")

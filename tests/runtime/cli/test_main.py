@@ -13,6 +13,7 @@ import yaml
 
 import curvezoo
 from curvezoo.runtime.cli.main import main
+from curvezoo.runtime.cli.terminal import table
 from tests.helpers import CURVEZOO, command, curve_frame, write_models
 
 HEAVY = {"pandas", "scipy", "numba", "torch", "lightning", "ray", "statsmodels"}
@@ -92,6 +93,18 @@ def test_a_sweep_has_a_folder_a_job_and_outlives_a_bad_one(tmp_path):
     assert "All jobs" in done.stdout
     assert sorted(path.name for path in tmp_path.glob("*/*")) == ["0", "1"]
     assert curvezoo.compare(tmp_path / "é (x)").horizon.tolist() == [1, 1, 2, 2]
+    assert command("run", "-m", "horizon=3", "start=2024-01-01", "out=é (x)", cwd=tmp_path).returncode == 0
+    assert set(curvezoo.compare(tmp_path / "é (x)").model) == {"default", "rw"}
+    assert len(list(tmp_path.glob("*/earlier/*/*/manifest.json"))) == 2
+
+
+def test_a_narrow_terminal_cuts_no_name_or_number(monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", "50")
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    table([{"model": "constant_spread", **{f"score_{n}": 1234.5 + n for n in range(9)}}])
+    shown = capsys.readouterr().out
+    assert all(f"{1234.5 + n:.3f}" in shown for n in range(9))
+    assert shown.count("constant_spread") == 3
 
 
 def test_a_failing_entry_fails_the_exit_code(tmp_path, capsys):
@@ -156,10 +169,27 @@ def test_another_packages_part_runs_and_never_gets_a_stale_fit(tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
+    write_models(tmp_path, x="defaults: [{reducer: dns}, {forecaster: drift}]")
     for size in (0.1, 0.25):
         (tmp_path / "drift/size.py").write_text(f"SIZE = {size}")
         environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-        done = command("run", "model=m24", "model/forecaster=drift", f"out={tmp_path}/out", env=environment)
+        done = command("run", "model=x", "--config-dir", tmp_path, f"out={tmp_path}/out", env=environment)
         assert done.returncode == 0, done.stderr
         table = curvezoo.load_run(tmp_path / "out").forecasts.query("model != 'rw'")
         assert (table.forecast - table.current).round(9).unique().tolist() == [size]
+
+
+def test_a_part_edited_after_its_import_leaves_no_stale_fit(tmp_path):
+    (tmp_path / "drift.py").write_text(PLUGIN.replace("drift.size", "size") + "\ncurvezoo.register(Drift)")
+    (tmp_path / "size.py").write_text("SIZE = 0.1")
+    code = """
+import curvezoo, drift, pathlib
+if drift.SIZE == 0.1:
+    pathlib.Path("size.py").write_text("SIZE = 0.25")
+row = curvezoo.run("model/forecaster=drift", model="m24", cache_dir="cache").forecasts.iloc[0]
+print(round(row.forecast - row.current, 9))
+"""
+    printed = [
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) for _ in range(2)
+    ]
+    assert printed == ["0.1\n", "0.25\n"]

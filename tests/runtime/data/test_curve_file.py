@@ -68,7 +68,7 @@ def test_a_code_for_missing_is_refused_until_declared():
 def test_a_misplaced_decimal_point_is_reported():
     slipped = WEEKLY.copy()
     slipped.iloc[5, 1] *= 10
-    assert "may be errors: 2, first at 1Y on 2015-02-06" in file_market(slipped).notes[1]
+    assert "may be errors: 2, the latest at 1Y on 2015-02-13" in file_market(slipped).notes[1]
 
 
 def test_flat_par_yields_are_zero_rates_with_the_same_compounding():

@@ -87,6 +87,9 @@ def test_a_release_alone_is_put_down_to_macro(cached):
 
 
 def test_stale_data_is_refused_unless_a_date_is_given(cached, monkeypatch):
+    set_today(monkeypatch, "2025-02-20")
+    with pytest.raises(CurvezooError, match="2025-02-28, in the future"):
+        curvezoo.forecast(market=demo().curve, **cached)
     set_today(monkeypatch, "2025-03-11")
     assert curvezoo.forecast(market=demo().curve, **cached).origin == pd.Timestamp("2025-02-28")
     set_today(monkeypatch, "2025-03-12")
