@@ -7,10 +7,10 @@ LINKS := $(addprefix curvezoo/,conf zoo compiler runtime)
 setup: .venv/ready $(LINKS)
 
 # torch comes first and by exact version, so that pip takes a CPU build where it has one.
-.venv/ready: pyproject.toml
+.venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt torch==2.13.0
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
 
 # mypy, import-linter and editors look for the four packages inside curvezoo/.

@@ -4,7 +4,11 @@ These are the public names. Each loads on first use, so that importing curvezoo 
 """
 
 from importlib import import_module
+from pkgutil import extend_path
 from typing import Any
+
+# In a clone, this folder comes before an installed curvezoo, and does not itself hold the subpackages.
+__path__ = extend_path(__path__, __name__)
 
 _MODULES = {
     "runtime.api": "run study tune forecast explain coupon data check "
