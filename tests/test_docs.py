@@ -16,7 +16,7 @@ from curvezoo.zoo import registry
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These need Ray, a GPU, the network or minutes, and have tests of their own. Here their settings are checked.
-ONLY_CHECKED = re.compile(r" tune |_tuned|ray\.address|cuda|lightning|refresh=true|launcher| coupon")
+ONLY_CHECKED = re.compile(r" tune |ray\.address|cuda|lightning|refresh=true| coupon")
 
 
 @pytest.fixture
@@ -48,6 +48,8 @@ def test_examples_run(page, workplace):
             Path(name[1]).write_text(block)
         for line in re.findall(r"^curvezoo .*", block, re.M):
             arguments = shlex.split(line, comments=True)[1:]
+            if "_tuned" in line:
+                continue  # It needs what `tune` wrote, and the search's tests run it.
             if ONLY_CHECKED.search(line):
                 arguments += ["--cfg", "job"]
             elif arguments[0] == "study":
