@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from curvezoo.compiler.panel import Panel
 from curvezoo.compiler.schema import ConfigError, choose_from
 from curvezoo.compiler.spec import Spec
+from curvezoo.runtime.forecasts import NO_MACRO, entry_name
 from curvezoo.runtime.settings import Settings
 from curvezoo.zoo.contract import Columns
 from curvezoo.zoo.errors import CurvezooError
@@ -15,8 +16,6 @@ from curvezoo.zoo.forecasters.naive import RandomWalk
 
 if TYPE_CHECKING:
     from curvezoo.runtime.data.market import Market
-
-NO_MACRO = "N"
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return self.model if self.macro == NO_MACRO else f"{self.model} {self.macro}"
+        return entry_name(self.model, self.macro)
 
     def panel(self, market: "Market") -> Panel:
         macro: dict[str, Columns] = {}

@@ -6,6 +6,11 @@ from typing import Literal
 from curvezoo.zoo.types import Array
 
 Period = Literal["validation", "test", "live"]
+NO_MACRO = "N"
+
+
+def entry_name(model: str, macro: str) -> str:
+    return model if macro == NO_MACRO else f"{model} {macro}"
 
 
 @dataclass(frozen=True)
@@ -30,4 +35,4 @@ class Forecasts:
 
     @property
     def name(self) -> str:
-        return self.model if self.macro == "N" else f"{self.model} {self.macro}"
+        return entry_name(self.model, self.macro)

@@ -11,6 +11,7 @@ from curvezoo.runtime.evaluation import overfitting
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import phase_scores
 from curvezoo.runtime.evaluation.ranking import Ranking, phase_ranks, ranks, shortlist
+from curvezoo.runtime.forecasts import entry_name
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
 from curvezoo.zoo.types import Array
 
@@ -47,8 +48,7 @@ def key(entry: dict[str, Any]) -> dict[str, str]:
 
 
 def name_of(entry: Mapping[str, Any]) -> str:
-    """As `Forecasts.name`."""
-    return entry["model"] if entry["macro"] == "N" else f"{entry['model']} {entry['macro']}"
+    return entry_name(entry["model"], entry["macro"])
 
 
 def plain(value: Any) -> Any:

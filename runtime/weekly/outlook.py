@@ -9,6 +9,7 @@ import pandas as pd
 
 from curvezoo.runtime.evaluation.selection import plain
 from curvezoo.runtime.evaluation.verdict import Verdict
+from curvezoo.runtime.forecasts import entry_name
 from curvezoo.runtime.portfolio.config import StrategyConfig
 from curvezoo.runtime.portfolio.rule import Position
 from curvezoo.runtime.weekly.change import Change
@@ -53,7 +54,7 @@ class Outlook:
 
     @property
     def heading(self) -> str:
-        name = self.model if self.macro == "N" else f"{self.model} {self.macro}"
+        name = entry_name(self.model, self.macro)
         return f"{name} on {self.market}{' (simulated)' * self.simulated}, from {self.origin:%Y-%m-%d}"
 
     def ahead(self, horizon: int) -> str:
