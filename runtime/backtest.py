@@ -146,7 +146,8 @@ def _table(forecasts: Sequence[Forecasts], market: Market) -> pd.DataFrame:
             "forecast": values("forecast"),
             "actual": rates[targets].ravel(),
         }
-        | {name: values(name) for name in ("fitted", "lower", "upper")}
+        | {name: values(name) for name in ("fitted", "lower", "upper")},
+        copy=False,
     )
     table["simulated"] = market.simulated
     if market.backcast_until is not None:

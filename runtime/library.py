@@ -38,6 +38,7 @@ Tree = dict[str, Any]
 class Library:
     def __init__(self, folders: Sequence[str | Path] = ()) -> None:
         self.folders = [PACKAGED, *(Path(folder).expanduser().resolve() for folder in folders)]
+        self._files: dict[str, dict[str, Path]] = {}
         self.search_path = ConfigSearchPathImpl()
         for folder in self.folders:
             if not folder.is_dir():
@@ -59,12 +60,14 @@ class Library:
 
     def files(self, group: str) -> dict[str, Path]:
         """A group's files by name."""
+        if group in self._files:
+            return self._files[group]
         found: dict[str, Path] = {}
         for path in (path for folder in self.folders for path in sorted((folder / group).glob("*.yaml"))):
             # Hydra would silently take the first.
             if found.setdefault(path.stem, path) != path:
                 raise CurvezooError(f"{path}: the name {path.stem} is taken by {found[path.stem]}; rename it")
-        return found
+        return self._files.setdefault(group, found)
 
     def root(self, choices: Mapping[str, str]) -> Tree:
         """The root config, with these files chosen for its groups."""
