@@ -14,10 +14,15 @@ from curvezoo.zoo.types import Array, State
 
 MIN_PAIRS = 12
 WILD = 5
-"""A forecast move of so many times the range of all past rates, plus a point, has diverged."""
+"""A forecast has diverged if it moves by so many times (the range of all past rates + one point)."""
 
 States = dict[str, State]
 """By slot: `reducer`, `forecaster`, and `macro <category>` for each compressed category."""
+
+
+def visible(spec: Spec, panel: Panel) -> Panel:
+    """Without macro series, unless `spec` takes them. Its fellows in a combination may."""
+    return panel if spec.compressor else panel.with_macro()
 
 
 def compressed(spec: Spec, panel: Panel) -> dict[str, str]:

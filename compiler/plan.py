@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 from curvezoo.compiler import fingerprint
-from curvezoo.compiler.backends import backend
+from curvezoo.compiler.backends import BackendName, Device, backend
 from curvezoo.compiler.panel import Panel
-from curvezoo.compiler.pipeline import Pipeline, States, compressed
+from curvezoo.compiler.pipeline import Pipeline, States, compressed, visible
 from curvezoo.compiler.schema import plain
 from curvezoo.compiler.spec import Spec
 from curvezoo.zoo.contract import Compressor, Context, Part, Reducer, Update
@@ -31,8 +30,8 @@ class Options:
     seed: int = 0
     members: int = 16
     update: Update = "step"
-    backend: Literal["auto", "fused", "lightning"] = "auto"
-    device: Literal["cpu", "cuda"] = "cpu"
+    backend: BackendName = "auto"
+    device: Device = "cpu"
 
 
 @dataclass(frozen=True)
@@ -68,14 +67,14 @@ class Plan:
     def walk(self, spec: Spec, panel: Panel, block: Block) -> Task:
         """The task that gives `spec`'s forecasts over `block`, before shrinkage."""
         fit = self.forecaster(spec, panel, block)
-        seen, origins = self._seen(spec, panel, block.start, block.stop), block.stop - block.refit
+        seen, origins = visible(spec, panel)[block.start : block.stop], block.stop - block.refit
         key = fingerprint.digest(fit.key, fingerprint.of_panel(seen), self.options.update)
         function = partial(_walk, spec, seen, self.options.horizon, origins)
         needs = fit.needs | {"forecaster": fit.key}
         return self.tasks.setdefault(key, replace(fit, key=key, role="walk", function=function, needs=needs))
 
     def forecaster(self, spec: Spec, panel: Panel, block: Block) -> Task:
-        seen = self._seen(spec, panel, block.start, block.refit + 1)
+        seen = visible(spec, panel)[block.start : block.refit + 1]
         needs = {slot: task.key for slot, task in self.encoders(spec, panel, block).items()}
         function = partial(_fit_forecaster, spec, seen, self.options.horizon)
         extra = [spec.mode, spec.anchor, self.options.horizon, needs]
@@ -94,9 +93,6 @@ class Plan:
             function = partial(_fit_compressor, spec.compressor, series)
             tasks[slot] = self._fit("compressor", slot, [spec.compressor], series, function)
         return tasks
-
-    def _seen(self, spec: Spec, panel: Panel, start: int, stop: int) -> Panel:
-        return (panel if spec.compressor else panel.with_macro())[start:stop]
 
     def _fit(
         self,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from curvezoo.zoo.contract import Combiner, Compressor, Feature, Forecaster, Mode, Part, Reducer
-from curvezoo.zoo.types import Natural, Share
+from curvezoo.zoo.types import Array, Natural, Share
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,10 @@ class Spec:
         mode = f"{self.mode} " if self.forecaster and len(self.forecaster.modes) > 1 else ""
         method = ("anchored " if self.anchor else "") + mode + forecaster.title
         return ", ".join(filter(None, [" + ".join(part.title for part in inputs), method]))
+
+    def shrunk(self, curves: Array, today: Array) -> Array:
+        """`curves`, drawn towards `today`'s by `shrink`."""
+        return curves + self.shrink * (today - curves)
 
     def problems(self) -> Iterator[str]:
         if self.combiner or self.models:

@@ -84,7 +84,7 @@ class Walk:
         else:
             states = [self._state(self.tasks[entry.name, id(spec), block].key) for block in blocks]
             curves = {name: np.concatenate([state[name] for state in states]) for name in states[0]}
-        return {name: curve + spec.shrink * (today - curve) for name, curve in curves.items()}
+        return {name: spec.shrunk(curve, today) for name, curve in curves.items()}
 
     def members(self, entry: Entry, spec: Spec, blocks: list[Block]) -> tuple[State, Array]:
         """What a combiner is given: its models' records and their errors, each (rows, models, tenors)."""

@@ -124,7 +124,7 @@ class Forecasting(Objective):
             name: np.concatenate([walk[name] for walk in walks])[origins - self.blocks[0].refit]
             for name in walks[0]
         }
-        curves = {name: curve + spec.shrink * (today - curve) for name, curve in curves.items()}
+        curves = {name: spec.shrunk(curve, today) for name, curve in curves.items()}
         forecasts = Forecasts("", "", "", "validation", self.options.horizon, origins, **curves, trials=0)
         return forecast_scores(forecasts, self.rule)
 

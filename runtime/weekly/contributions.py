@@ -63,7 +63,7 @@ class _Explainer:
 
     def of(self, spec: Spec, block: Block, origins: list[int]) -> Contributions:
         found = (self._combination if spec.combiner else self._leaf)(spec, block, origins)
-        base = found.base + spec.shrink * (self.walk.curves.rates[origins] - found.base)
+        base = spec.shrunk(found.base, self.walk.curves.rates[origins])
         return replace(found, shap=(1 - spec.shrink) * found.shap, base=base)
 
     def _leaf(self, spec: Spec, block: Block, origins: list[int]) -> Contributions:

@@ -7,7 +7,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from curvezoo.compiler.panel import Panel
-from curvezoo.compiler.pipeline import Pipeline, States
+from curvezoo.compiler.pipeline import Pipeline, States, visible
 from curvezoo.compiler.plan import Block
 from curvezoo.compiler.spec import Spec
 from curvezoo.runtime.entries import Entry
@@ -37,10 +37,10 @@ class Fitted:
                 )
         else:
             seen = panel[int(np.searchsorted(panel.dates, np.datetime64(self.since))) :]
-            pipeline = _pipeline(spec, self.states, seen, self.horizon)
+            pipeline = Pipeline(spec, self.states, visible(spec, seen), self.horizon)
             last = pipeline.history[-1:]
             curves = pipeline.curves(pipeline.forecaster.predict(self.states["forecaster"], last.x), last)
-        return {name: curve[-1] + spec.shrink * (today - curve[-1]) for name, curve in curves.items()}
+        return {name: spec.shrunk(curve[-1], today) for name, curve in curves.items()}
 
 
 def fitted_on(walk: Walk, entry: Entry, origins: Sequence[int]) -> list[Fitted]:
@@ -63,15 +63,12 @@ def replay(
     """A leaf's pipeline over `block`, and its forecaster's state on each of `origins`, which lie in it."""
     task = walk.tasks[entry.name, id(leaf), block]
     states = {slot: walk.outcome.results[key].state for slot, key in task.needs.items()}
-    pipeline = _pipeline(leaf, states, walk.panels[entry.name][block.start : block.stop], walk.horizon)
+    panel = visible(leaf, walk.panels[entry.name])
+    pipeline = Pipeline(leaf, states, panel[block.start : block.stop], walk.horizon)
     first = len(pipeline.history) - (block.stop - block.refit)
     each = pipeline.forecaster.states(states["forecaster"], pipeline.history, first, task.context)
     until_last = enumerate(islice(each, origins[-1] + 1 - block.refit), block.refit)
     return pipeline, [state for row, state in until_last if row in origins]
-
-
-def _pipeline(leaf: Spec, states: States, panel: Panel, horizon: int) -> Pipeline:
-    return Pipeline(leaf, states, panel if leaf.compressor else panel.with_macro(), horizon)
 
 
 def _fitted(walk: Walk, entry: Entry, spec: Spec, block: Block, origins: list[int]) -> Iterator[Fitted]:
