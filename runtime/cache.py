@@ -1,4 +1,4 @@
-"""Results of tasks on disk, by key: arrays and JSON in safetensors files, never pickles."""
+"""Results of tasks on disk, by key. An entry is a line of JSON with a checksum, then the result."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from curvezoo.zoo.types import State
 
 @dataclass(frozen=True)
 class Result:
-    """A task's arrays, as they are stored and sent between processes."""
+    """As it is stored and sent between processes: a task's safetensors or a search's JSON, never a pickle."""
 
     data: bytes
     seconds: float
@@ -78,7 +78,8 @@ class Cache:
         for _, size, path in sorted(entries, reverse=True):
             total += size
             if total > self.limit:
-                path.unlink(missing_ok=True)
+                with suppress(OSError):  # Also a read-only cache, which still serves.
+                    path.unlink()
 
 
 def _check(key: str, data: bytes) -> int:

@@ -52,6 +52,18 @@ def test_the_cache_drops_what_was_unused_for_longest(tmp_path):
     assert [key for key in "abcd" if cache.get(key)] == ["a", "d"]
 
 
+def test_a_read_only_cache_past_its_limit_still_serves(tmp_path, monkeypatch):
+    cache = Cache(str(tmp_path), 1e-9)
+    cache.put("a", Result.of({"x": np.zeros(10)}, 0))
+
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    monkeypatch.setattr(Path, "unlink", refuse)
+    cache.trim()
+    assert cache.get("a")
+
+
 @pytest.mark.parametrize("key", ["out", "cache_dir"])
 def test_a_folder_that_cannot_be_written_is_named(key, tmp_path):
     (tmp_path / "file").touch()
