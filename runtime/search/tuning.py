@@ -170,7 +170,7 @@ def _failure(outcome: Outcome, keys: list[str]) -> str | None:
 def _conduct(searches: Iterable[Search], settings: Settings, ray: ExitStack) -> None:
     for module in ("ray.tune", "ConfigSpace", "hpbandster"):
         require(module, "tune", "tune")
-    from curvezoo.runtime.search.tuner import conduct
+    from curvezoo.runtime.search.experiment import conduct
 
     if not settings.ray.address:
         check_device(settings.backend, settings.device)

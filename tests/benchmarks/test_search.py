@@ -15,7 +15,7 @@ import curvezoo
 from curvezoo.runtime import cluster
 from curvezoo.runtime.api import settings_for
 from curvezoo.runtime.cache import Cache
-from curvezoo.runtime.search.tuner import conduct
+from curvezoo.runtime.search.experiment import conduct
 from tests.helpers import command
 from tests.runtime.search import helpers
 

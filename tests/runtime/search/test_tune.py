@@ -10,8 +10,8 @@ import yaml
 
 import curvezoo
 from curvezoo.runtime.api import settings_for
+from curvezoo.runtime.search.experiment import conduct
 from curvezoo.runtime.search.search import Search
-from curvezoo.runtime.search.tuner import conduct
 from tests.helpers import market, write_models
 from tests.runtime.search.helpers import Bowl, bowl_search
 
