@@ -12,7 +12,7 @@ from curvezoo.runtime.data.market import Market
 from curvezoo.runtime.evaluation import crowd
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import baselines, leaderboard
-from curvezoo.runtime.evaluation.selection import hindsight, plain, recommend
+from curvezoo.runtime.evaluation.selection import hindsight, jsonable, recommend
 from curvezoo.runtime.evaluation.verdict import Verdict, judge
 from curvezoo.runtime.forecasts import Forecasts, Period
 from curvezoo.runtime.portfolio.assets import prepare
@@ -105,7 +105,7 @@ def _crowd(field: Field, board: pd.DataFrame, seed: int) -> dict[str, Any]:
     board.insert(board.columns.get_loc("slope_p") + 1, "mcs_p", p)
     gains = (field.moved**2).mean(0) - field.losses
     members = board.loc[p >= crowd.CONFIDENCE_SET_LEVEL, ["model", "macro"]].to_dict("records")
-    return plain(
+    return jsonable(
         {
             "spa_p": crowd.superior_ability(gains, field.horizon, seed),
             "confidence_set": None if np.isnan(p).all() else members,

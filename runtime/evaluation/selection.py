@@ -11,13 +11,13 @@ from curvezoo.runtime.evaluation import overfitting
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import phase_scores
 from curvezoo.runtime.evaluation.ranking import Ranking, phase_ranks, ranks, shortlist
-from curvezoo.runtime.forecasts import entry_name
+from curvezoo.runtime.forecasts import NO_MACRO, entry_name
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
 from curvezoo.zoo.types import Array
 
 SIGNS = {"rmse": 1, "mae": 1, "direction": -1, "ir": -1, "omega": -1, "mdd": 1}
 """The paper's six scores, and what makes lower better."""
-NO_MODEL = {"model": RANDOM_WALK, "macro": "N"}
+NO_MODEL = {"model": RANDOM_WALK, "macro": NO_MACRO}
 
 
 def recommend(validation: Field, board: pd.DataFrame) -> dict[str, Any]:
@@ -51,14 +51,14 @@ def name_of(entry: Mapping[str, Any]) -> str:
     return entry_name(entry["model"], entry["macro"])
 
 
-def plain(value: Any) -> Any:
+def jsonable(value: Any) -> Any:
     """As JSON holds it: Python's own types, and None for what is not a finite number."""
     if isinstance(value, dict):
-        return {name: plain(item) for name, item in value.items()}
+        return {name: jsonable(item) for name, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        return jsonable(value.tolist())
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [jsonable(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -110,7 +110,7 @@ def _contest(field: Field, board: pd.DataFrame, kind: str, *, count_trials: bool
     record["passed_over"] = _passed_over(board.iloc[rows], signed[rows], kept, winner, names)
     record["deflation"] = overfitting.deflate(returns, winner, len(rows) + trials, field.per_year)
     record["overfitting_probability"] = overfitting.overfitting_probability(returns)
-    return plain(record)
+    return jsonable(record)
 
 
 def _passed_over(

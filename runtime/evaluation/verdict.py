@@ -9,12 +9,19 @@ import pandas as pd
 
 from curvezoo.runtime.evaluation.field import Field
 from curvezoo.runtime.evaluation.leaderboard import tenor_column
-from curvezoo.runtime.evaluation.selection import name_of, plain
+from curvezoo.runtime.evaluation.selection import jsonable, name_of
 from curvezoo.runtime.evaluation.significance import LEVEL, centred, testable
 from curvezoo.runtime.portfolio.rule import RANDOM_WALK
 
 Label = Literal["skill", "accuracy only", "timing only", "no skill", "untested"]
 
+LABELS: dict[tuple[bool, bool], Label] = {
+    (True, True): "skill",
+    (True, False): "accuracy only",
+    (False, True): "timing only",
+    (False, False): "no skill",
+}
+"""By whether it beats the random walk, and whether it times duration."""
 HEADLINES: dict[Label, str] = {
     "skill": "Skill: {} beat the random walk, and its timing beat the benchmark, by more than luck explains.",
     "accuracy only": "Accuracy only: {} beat the random walk, but showed no gain from timing duration.",
@@ -57,8 +64,7 @@ def judge(
     accurate = closer and scores["slope_p"] < level
     timely = varies and scores["timing_p"] < level
 
-    label: Label = "skill" if accurate and timely else "accuracy only" if accurate else "no skill"
-    label = "timing only" if timely and not accurate else label
+    label = LABELS[accurate, timely]
     if entry.model == RANDOM_WALK:
         label, sentences = "no skill", [_no_model(selection)]
     elif selection is not None and on_validation:
@@ -104,7 +110,7 @@ def judge(
 
     facts = {"beats_random_walk": accurate, "times_duration": timely, "level": level, **scores}
     facts["beats_benchmark"] = label != "untested" and scores["ir_p"] < level
-    return Verdict(label, entry.model, entry.macro, field.period, tuple(sentences), plain(facts))
+    return Verdict(label, entry.model, entry.macro, field.period, tuple(sentences), jsonable(facts))
 
 
 def _persistence(field: Field) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from curvezoo.runtime.evaluation.selection import plain
+from curvezoo.runtime.evaluation.selection import jsonable
 from curvezoo.runtime.evaluation.verdict import Verdict
 from curvezoo.runtime.forecasts import entry_name
 from curvezoo.runtime.portfolio.config import StrategyConfig
@@ -133,7 +133,7 @@ class Outlook:
             "origin": f"{self.origin:%Y-%m-%d}",
             "forecasts": _records(self.forecasts.drop(columns=["model", "macro", "simulated"])),
             "position": asdict(self.position),
-            "trade": self.trade and plain(asdict(self.trade)),
+            "trade": self.trade and jsonable(asdict(self.trade)),
             "change": change,
             "record": _records(self.record),
             "verdict": self.verdict and {"label": self.verdict.label, "text": str(self.verdict)},

@@ -4,19 +4,19 @@ import pandas as pd
 
 from curvezoo.runtime.backtest import Backtest
 from curvezoo.runtime.cli.terminal import closing, say, table
+from curvezoo.runtime.evaluation.selection import NO_MODEL
 
 COLUMNS = ["model", "macro", "n", "rmse", "rmse_ratio", "direction", "ir", "timing_ir", "mdd"]
 LEADERS = 10
 
 
 def show(result: Backtest) -> None:
-    recommended = (result.selection or {}).get("recommended", {"model": "rw", "macro": "N"})
+    recommended = (result.selection or {}).get("recommended", NO_MODEL)
     simulated = ", simulated market" if result.manifest["simulated"] else ""
     for period, board in result.leaderboard.groupby("period", sort=False):
         board = board.sort_values("rmse")
-        kept = (board.model == "rw") | (board.model == recommended["model"]) & (
-            board.macro == recommended["macro"]
-        )
+        is_recommended = (board.model == recommended["model"]) & (board.macro == recommended["macro"])
+        kept = is_recommended | (board.model == NO_MODEL["model"])
         kept.iloc[:LEADERS] = True
         some = f": the {LEADERS} lowest RMSE of {len(board)}" if len(board) > LEADERS else ""
         table(board.loc[kept, COLUMNS].to_dict("records"), f"{period.capitalize()} period{simulated}{some}")
