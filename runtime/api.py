@@ -24,6 +24,8 @@ from curvezoo.runtime.settings import Settings
 if TYPE_CHECKING:
     from curvezoo.runtime.backtest import Backtest
     from curvezoo.runtime.commands.data import Data
+    from curvezoo.runtime.commands.tune import TuningResult
+    from curvezoo.runtime.coupon.result import CouponResult
     from curvezoo.runtime.weekly.explanation import Explanation
     from curvezoo.runtime.weekly.outlook import Outlook
 
@@ -43,7 +45,7 @@ def study(*overrides: str, **settings: Any) -> "Backtest":
     return result
 
 
-def tune(*overrides: str, **settings: Any) -> Any:
+def tune(*overrides: str, **settings: Any) -> "TuningResult":
     """Search a model's settings on the validation period."""
     return _call("tune", overrides, settings)
 
@@ -58,7 +60,7 @@ def explain(*overrides: str, **settings: Any) -> "Explanation":
     return _call("explain", overrides, settings)
 
 
-def coupon(*overrides: str, **settings: Any) -> Any:
+def coupon(*overrides: str, **settings: Any) -> "CouponResult":
     """The current-coupon study."""
     return _call("coupon", overrides, settings)
 

@@ -1,5 +1,6 @@
 """What `run` and `study` share: forecasts over some periods, their assessment, and their files."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -47,8 +48,6 @@ class Backtest:
     @classmethod
     def load(cls, folder: str | Path) -> "Backtest":
         """A finished run, from its folder."""
-        import json
-
         manifest, folder = output.read_manifest(folder), Path(folder).expanduser()
         if manifest["command"] not in ("run", "study"):
             raise CurvezooError(f"{folder} is from `{manifest['command']}`, not from `run` or `study`")

@@ -72,9 +72,11 @@ def _processes(workers: int, tasks: Collection[Task]) -> Iterator[Submit]:
 @contextmanager
 def _threads() -> Iterator[Submit]:
     """The GPU back end gathers the trainings that many threads ask for into one launch."""
+    from threadpoolctl import threadpool_limits
+
     pool = ThreadPoolExecutor(GPU_THREADS)
     try:
-        with _here():
+        with threadpool_limits(1):
             yield pool.submit
     finally:
         with gpu_stopped():

@@ -97,9 +97,8 @@ def _record(
         past = [each.walk.forecasts(period, origins)[0] for period, origins in each.matured.items()]
         try:
             found = assess(each.market, past, settings.strategy, phases=(), seed=settings.seed, select=False)
-        except (
-            CurvezooError
-        ) as error:  # Such as an index that begins late, which today's trade can do without.
+        except CurvezooError as error:
+            # Such as an index that begins late, which today's trade can do without.
             notes.append(f"There is no record: {error}.")
             break
         boards.append(found.leaderboard.assign(horizon=each.walk.horizon)[RECORD])
