@@ -53,7 +53,8 @@ class Assets:
             raise CurvezooError(
                 f"strategy.index.path has no return or duration for {len(missing)} origins, from "
                 f"{self.dates[missing[0]]} to {self.dates[missing[-1]]}. It needs a level for each row of "
-                "the curve: extend it, narrow the run with start= and end=, or unset it"
+                f"the curve, and a duration at most {DURATION_AGE.days} days old: extend it, narrow the run "
+                "with start= and end=, or unset it"
             )
         return count
 
@@ -64,16 +65,16 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
     par = bonds.par_yield(curves.rates, curves.years, maturity)
     quoted, rates, seen = _quotes(market)
 
-    index = None
-    if strategy.index.path is None:
+    synthetic = strategy.index.path is None
+    if synthetic:
         calendar = quoted
         delay = 0 if market.daily is None else strategy.delay
         delayed = dates >= (dates if market.daily is None else days(market.daily.index))[0]
     else:
         from curvezoo.runtime.portfolio.index import read_index
 
-        index = read_index(strategy.index, market.curve.index[-1])
-        calendar = days(index.index)
+        levels, durations = read_index(strategy.index, market.curve.index[-1])
+        calendar = days(levels.index)
         delay = strategy.delay if np.median(np.diff(calendar) / DAY) <= 3 else 0
         delayed = np.full(len(dates), True)
 
@@ -82,7 +83,7 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
     if delay:
         close = np.where(delayed, np.searchsorted(calendar, dates, "right") + delay - 1, close)
     traded = np.append(calendar, NEVER)[np.minimum(close, len(calendar))]
-    if index is not None:
+    if not synthetic:
         traded[traded - dates > _patience(delay)] = NEVER
     known = ~np.isnat(traded)
     close, on = np.where(known, close, 0), np.where(known, traded, dates)
@@ -90,14 +91,13 @@ def prepare(market: Market, strategy: StrategyConfig) -> Assets:
     then = rates[np.searchsorted(quoted, on, "right") - 1]
     coupon = bonds.par_yield(then, curves.years, maturity)
     elapsed = np.diff(on) / DAY / 365
-    if index is None:
+    if synthetic:
         duration = bonds.modified_duration(par, maturity)
         growth = bonds.price(then[1:], curves.years, maturity, coupon[:-1], elapsed)
     else:
-        given = index["duration"].dropna()
-        duration = given.reindex(market.curve.index, method="ffill", tolerance=DURATION_AGE).to_numpy(float)
-        levels = index["level"].to_numpy(float)[close]
-        growth = levels[1:] / levels[:-1]
+        recent = durations.reindex(market.curve.index, method="ffill", tolerance=DURATION_AGE)
+        duration, prices = recent.to_numpy(float), levels.to_numpy(float)[close]
+        growth = prices[1:] / prices[:-1]
 
     def held(values: Array) -> Array:
         return np.append(np.where(known[:-1] & known[1:], values, np.nan), np.nan)

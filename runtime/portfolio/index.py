@@ -9,36 +9,39 @@ from curvezoo.zoo.errors import CurvezooError
 LONGEST_DURATION = 100
 
 
-def read_index(config: IndexConfig, until: pd.Timestamp) -> pd.DataFrame:
-    """The columns `level` and `duration` (years; NaN where not given), on the days that have a level."""
+def read_index(config: IndexConfig, until: pd.Timestamp) -> tuple[pd.Series, pd.Series]:
+    """The levels, and the durations in years, each on the days that have one."""
     assert config.path is not None
     table = read_table(
         config.path, config.reading, key="strategy.index.path", reading_key="strategy.index.reading"
     )
     table = table.loc[:until]
-    durations = [name for name in table if "duration" in name.lower()]
-    others = [name for name in table if name not in durations]
-    levels = others if config.column is None else [name for name in table if name == config.column]
-    if len(levels) != 1:
+    of_duration = [name for name in table if "duration" in name.lower()]
+    others = [name for name in table if name not in of_duration]
+    of_level = others if config.column is None else [name for name in table if name == config.column]
+    if len(of_level) != 1:
         raise CurvezooError(
             f"Set strategy.index.column to the column of index levels, one of: {', '.join(table.columns)}"
         )
-    if config.duration is None and len(durations) != 1:
+    if config.duration is None and len(of_duration) != 1:
         raise CurvezooError(
-            f'strategy.index.path has {len(durations)} columns with "duration" in their name. '
+            f'strategy.index.path has {len(of_duration)} columns with "duration" in their name. '
             "Give it one, of modified durations in years, or set strategy.index.duration"
         )
-    duration = table[durations[0]].ffill() if config.duration is None else config.duration
-    index = pd.DataFrame({"level": table[levels[0]], "duration": duration}).dropna(subset="level")
-    if len(index) < 2:
+    levels = table[of_level[0]].dropna()
+    if len(levels) < 2:
         raise CurvezooError(f"strategy.index.path has fewer than two levels up to {until:%Y-%m-%d}")
+    if config.duration is None:
+        durations = table[of_duration[0]].dropna()
+    else:
+        durations = pd.Series(config.duration, levels.index)
 
-    growth = index["level"] / index["level"].shift()
+    growth = levels / levels.shift()
     for wrong, problem in (
-        (index["level"] <= 0, "a level that is not positive"),
+        (levels <= 0, "a level that is not positive"),
         ((growth > 2) | (growth < 0.5), "a level that doubles or halves"),
         (
-            (index["duration"] <= 0) | (index["duration"] > LONGEST_DURATION),
+            (durations <= 0) | (durations > LONGEST_DURATION),
             f"a duration outside 0 to {LONGEST_DURATION} years",
         ),
     ):
@@ -47,4 +50,4 @@ def read_index(config: IndexConfig, until: pd.Timestamp) -> pd.DataFrame:
                 f"strategy.index.path has {problem} on {wrong.idxmax():%Y-%m-%d}. It must hold the levels "
                 "of a total-return index on one base, not returns or yields, and durations in years"
             )
-    return index
+    return levels, durations

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from curvezoo.runtime.forecasts import Forecasts
 from curvezoo.runtime.portfolio import bonds
-from curvezoo.runtime.portfolio.assets import Assets
+from curvezoo.runtime.portfolio.assets import DURATION_AGE, Assets
 from curvezoo.runtime.portfolio.config import StrategyConfig
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.types import Array
@@ -95,7 +95,8 @@ class Rule:
         bond = float(self.assets.duration[origin])
         if np.isnan(bond):
             raise CurvezooError(
-                f"strategy.index has no duration in the 100 days up to {self.assets.dates[origin]}"
+                f"strategy.index has no duration in the {DURATION_AGE.days} days "
+                f"up to {self.assets.dates[origin]}"
             )
         weight = min(target / bond, 1.0)
         signal, par = float(self.signal(forecasts)[-1]), float(self.assets.par[origin])

@@ -28,6 +28,12 @@ def test_a_daily_file_is_bought_on_monday_at_fridays_duration(tmp_path):
     )
 
 
+def test_quarterly_durations_serve_even_on_days_without_a_level():
+    quarterly = INDEX["Mod. Duration"].resample("QE").last()
+    held = positions(pd.concat([INDEX["Bonds"], quarterly], axis=1, sort=True))
+    np.testing.assert_allclose(held["bond_weight"], held["duration"] / quarterly.asof(held["origin"]).values)
+
+
 @pytest.mark.parametrize(("weekday", "days_later"), [(4, 0), (0, 3), (3, 6)])
 def test_a_weekly_index_is_never_bought_before_the_forecast(weekday, days_later):
     held = positions(INDEX[["Bonds"]][weekday::5], duration=10)
@@ -41,6 +47,7 @@ def test_a_weekly_index_is_never_bought_before_the_forecast(weekday, days_later)
         (INDEX.assign(Other=1.0), "Set strategy.index.column.*Bonds"),
         (INDEX[:700], "no return or duration for 12 origins"),
         (INDEX[650:], "no return or duration"),
+        (INDEX[["Bonds"]].assign(duration=INDEX["Mod. Duration"][:500]), "at most 100 days old"),
         (INDEX[::22], "a level for each row"),
         (INDEX.assign(Bonds=INDEX["Bonds"].pct_change()), "not positive.*not returns"),
         (INDEX.assign(Bonds=LEVELS * np.repeat([1, 10], 400)), "doubles or halves on 2001-07-16"),
