@@ -107,9 +107,8 @@ class Fitter:
 
     def _task(self, part: Folds | Spreads, frame: pd.DataFrame) -> Task:
         settings, code = self.settings, fingerprint.of_code([part])
-        trained_by = (
-            [settings.seed, settings.backend == "lightning", settings.device] if part.trains else None
-        )
+        torch = settings.backend == "lightning" and str(fingerprint.installed("torch"))
+        trained_by = [settings.seed, torch, settings.device] if part.trains else None
         numbers = hashlib.sha256(frame.to_numpy().tobytes()).hexdigest()
         key = fingerprint.digest(plain(part), code, SOURCES, list(frame), numbers, trained_by)
         context = Context(settings.seed, backend(settings.backend, settings.device))
