@@ -26,6 +26,7 @@ URLS = {
     "bundesbank": "https://api.statistiken.bundesbank.de/rest/data/{flow}/{rest}?format=csv&lang=en",
 }
 ALFRED_PAGE = 100_000
+MAX_ALFRED_ROWS = 2_000_000
 _KEY = re.compile(r"\w[\w.-]{0,150}", re.ASCII)
 
 
@@ -163,8 +164,10 @@ def _alfred(key: str, get: Callable[[str, dict[str, str]], bytes]) -> bytes:
             rows += [(row["date"], row["realtime_start"], row["value"]) for row in found]
         except (ValueError, KeyError, TypeError):
             raise CurvezooError("the reply is not the JSON of FRED's API") from None
-        if not found or count > 20 * 100_000:
-            raise CurvezooError(f"the reply has {len(rows):,} of {count:,} rows, and the limit is 2,000,000")
+        if count > MAX_ALFRED_ROWS:
+            raise CurvezooError(f"the series has {count:,} rows, more than the limit of {MAX_ALFRED_ROWS:,}")
+        if not found:
+            raise CurvezooError(f"the reply ends after {len(rows):,} of {count:,} rows")
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([("date", "realtime_start", key), *rows])
     return text.getvalue().encode()
