@@ -32,7 +32,7 @@ def coupon(settings: Settings) -> CouponResult:
     market = load(
         config,
         seed=settings.seed,
-        data_dir=Path(settings.data_dir).expanduser(),
+        data_dir=Path(settings.data_dir),
         refresh=settings.refresh,
         start=settings.start,
         end=settings.end,
@@ -41,10 +41,8 @@ def coupon(settings: Settings) -> CouponResult:
     output.reserve(settings.out)
 
     lattice = fitter.option_adjusted(market.levels).loc[changes.index]
-    fixed, sizes = (
-        config.network.features,
-        [config.network.hidden] if config.network.hidden else config.network.sizes,
-    )
+    fixed = config.network.features
+    sizes = [config.network.hidden] if config.network.hidden else config.network.sizes
     linear, lines = search(partial(fitter.linear, development), market.features, fixed, [0])
     network, networks = search(partial(fitter.networks, development), market.features, fixed, sizes)
     regressions = {"linear": linear, "network": network}

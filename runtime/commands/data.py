@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 
 from curvezoo.runtime import output
+from curvezoo.runtime.data.panel import between
 from curvezoo.runtime.entries import market_for
 from curvezoo.runtime.settings import Settings
 
@@ -21,8 +22,7 @@ class Data:
 
 def data(settings: Settings) -> Data:
     market, folder = market_for(None, settings), None
-    rows = slice(pd.Timestamp(settings.start) if settings.start else None, None)
-    curve, macro = market.curve.loc[rows], market.macro.loc[rows]
+    curve, macro = between(market.curve, settings.start, None), between(market.macro, settings.start, None)
     if settings.out is not None:
         files = {"curve.csv": curve.reset_index(), "macro.csv": macro.reset_index()}
         facts = {

@@ -11,6 +11,7 @@ from curvezoo.runtime.coupon.config import COLUMNS, FEATURES, VOLATILITIES, Coup
 from curvezoo.runtime.coupon.simulate import simulate
 from curvezoo.runtime.coupon.tba import read_coupons
 from curvezoo.runtime.data.grid import digest
+from curvezoo.runtime.data.panel import between
 from curvezoo.runtime.data.sources import fred
 from curvezoo.runtime.data.table import Table, listing
 from curvezoo.zoo.errors import CurvezooError
@@ -65,7 +66,7 @@ def load(
         origin, table = "simulated", simulate(config.simulation, seed)
         notes = [f"Simulated market, with a {config.simulation.effect} volatility effect. No rate is real."]
 
-    table = table.loc[start and pd.Timestamp(start) : end and pd.Timestamp(end)].dropna(how="all")
+    table = between(table, start, end).dropna(how="all")
     known = table.drop(columns="moats", errors="ignore")
     levels = known.dropna()
     if lost := len(known) - len(levels):

@@ -159,14 +159,10 @@ def _shocks(result: CouponResult) -> list[Markup | None]:
     charts = []
     for kind, rows in shocks.groupby("shock"):
         traces = [line(rows["size"], rows[model], LABELS[model], COLORS[model]) for model in MODELS]
-        far = rows[rows["outside"]]
-        flags = [points(far["size"], far["network"], "Outside the training range", RED, size=8)] * (
-            len(far) > 0
-        )
+        if len(far := rows[rows["outside"]]):
+            traces.append(points(far["size"], far["network"], "Outside the training range", RED, size=8))
         charts.append(
-            chart(
-                f"All {kind} move", *traces, *flags, x="Shock, bp", y="Change in the coupon, bp", height=340
-            )
+            chart(f"All {kind} move", *traces, x="Shock, bp", y="Change in the coupon, bp", height=340)
         )
     columns = {"shock": Column("Shock to"), "size": Column("Size, bp", "+g")}
     columns |= {model: Column(LABELS[model], "+.1f") for model in MODELS} | {

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from curvezoo.runtime.evaluation.significance import LEVEL, mean_test
+from curvezoo.runtime.evaluation.verdict import p_text
 
 TITLES = {
     "constant_spread": "constant spread",
@@ -53,7 +54,7 @@ def verdict(scores: pd.DataFrame) -> list[str]:
     ]:
         claim = "is more accurate than" if beats(scores, model, baseline) else "shows no gain over"
         p = test.loc[model, f"p_{baseline}"]
-        evidence = "" if np.isnan(p) else ", p < 0.001" if p < 0.001 else f", p = {p:.3f}"
+        evidence = "" if np.isnan(p) else f", {p_text(p)}"
         sentences.append(
             f"The {TITLES[model]} {claim} the {TITLES[baseline]} on the test days "
             f"(MSD {test.loc[model, 'msd']:.2f} against {test.loc[baseline, 'msd']:.2f} bp²{evidence})."

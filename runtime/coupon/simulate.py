@@ -7,7 +7,6 @@ from curvezoo.runtime.coupon.config import RATES, VOLATILITIES, SimulationConfig
 from curvezoo.zoo.curves import nelson_siegel
 from curvezoo.zoo.types import Array
 
-TRUE_FEATURES = ("par3y", "par10y", "vol1y10y")
 VOLATILITY_MOVE = 2.5
 """The standard deviation of a day's move in the 1y10y volatility, in bp."""
 

@@ -61,10 +61,6 @@ def paragraph(text: str) -> Markup:
     return Markup("<p>{}</p>").format(text)
 
 
-def heading(text: str) -> Markup:
-    return Markup("<h3>{}</h3>").format(text)
-
-
 def bullets(items: Iterable[str]) -> Markup:
     listed = _each("<li>{}</li>", zip(items))
     return Markup("<ul>{}</ul>").format(listed) if listed else listed

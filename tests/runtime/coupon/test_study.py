@@ -7,7 +7,7 @@ import pytest
 import curvezoo
 from curvezoo.runtime.cli.main import main
 from curvezoo.runtime.coupon.config import CouponConfig, SimulationConfig
-from curvezoo.runtime.coupon.simulate import TRUE_FEATURES, simulate
+from curvezoo.runtime.coupon.simulate import simulate
 
 COARSE = {"coupon.option_adjusted.steps_per_year": 2, "workers": 1}
 QUICK = COARSE | {"coupon.network.sizes": [4, 8], "coupon.network.epochs": 20}
@@ -37,7 +37,7 @@ def test_the_default_file_holds_the_default_settings():
 
 def test_a_nonlinear_effect_is_found(nonlinear):
     scores = on_test(nonlinear)
-    assert set(TRUE_FEATURES) <= set(nonlinear.features)
+    assert {"par3y", "par10y", "vol1y10y"} <= set(nonlinear.features)
     assert scores.loc["network", "msd"] < 1.1 * nonlinear.manifest["noise_floor"]["test"]
     assert scores.loc["network", "msd"] < scores.loc["linear", "msd"] < scores.loc["constant_spread", "msd"]
     assert nonlinear.verdict.startswith("The network is more accurate than the linear model")
