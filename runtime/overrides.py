@@ -25,11 +25,15 @@ def parse(arguments: Iterable[str]) -> Tree:
             values[key[1:]] = DELETE
         elif not equals:
             raise ConfigError([f"{argument}: must have the form key=value"])
-        elif key in TEXT_KEYS and text != "null" and not text.startswith(("'", '"')):
+        elif is_text(key) and text != "null" and not text.startswith(("'", '"')):
             values[key] = text
         else:
             values[key] = _value(key, text)
     return values
+
+
+def is_text(key: str) -> bool:
+    return key in TEXT_KEYS or key.endswith((".sheet", ".column", "_column"))
 
 
 def assign(tree: Tree, key: str, value: Any) -> None:

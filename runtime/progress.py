@@ -11,9 +11,9 @@ QUIET_SECONDS = 15
 
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each of `total` steps. In a log, long work gets a line now and then."""
+    """Gives a function to call after each of `total` steps. Off a terminal, long work gets a few lines."""
     console = Console(stderr=True)
-    if console.is_terminal or console.is_jupyter:
+    if console.is_terminal and not console.is_jupyter:  # There a bar would need ipywidgets.
         from rich.progress import MofNCompleteColumn, Progress
 
         with Progress(

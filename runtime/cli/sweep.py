@@ -18,7 +18,7 @@ from omegaconf import DictConfig
 from curvezoo.runtime.cli.main import job
 from curvezoo.runtime.library import GROUPS, Library
 from curvezoo.runtime.output import shelve_jobs
-from curvezoo.runtime.overrides import TEXT_KEYS, parse
+from curvezoo.runtime.overrides import is_text, parse
 from curvezoo.zoo.errors import CurvezooError
 
 QUIET = [
@@ -69,7 +69,7 @@ def sweep(command: str, arguments: Sequence[str], config_dirs: Sequence[str]) ->
 
 def _sweeps(argument: str) -> bool:
     key, _, text = argument.lstrip("+").partition("=")
-    if key in TEXT_KEYS:
+    if is_text(key):
         return "," in text and key != "out" and not text.startswith(("'", '"'))
     try:
         parse([argument])

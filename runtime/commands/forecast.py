@@ -9,7 +9,7 @@ from curvezoo.runtime.entries import market_for, single
 from curvezoo.runtime.evaluation.assess import assess
 from curvezoo.runtime.evaluation.verdict import Verdict
 from curvezoo.runtime.portfolio.assets import prepare
-from curvezoo.runtime.portfolio.rule import Position, Rule
+from curvezoo.runtime.portfolio.rule import Rule
 from curvezoo.runtime.settings import Settings
 from curvezoo.runtime.weekly import journal
 from curvezoo.runtime.weekly.change import change
@@ -46,7 +46,7 @@ def forecast(settings: Settings) -> Outlook:
         order = trade(rule, position, main.curves, config.value, config.duration)
     table = pd.concat([each.table() for each in walks], ignore_index=True)
     table = pd.DataFrame({"model": entry.model, "macro": entry.macro, **table, "simulated": market.simulated})
-    notes = [*market.notes, *_notes(main, position, settings)]
+    notes = [*market.notes, *_notes(main, settings)]
     record, verdict = _record(walks, settings, notes)
     moved, files = change(main, rule), _export(walks, settings, notes)
 
@@ -126,7 +126,7 @@ def _export(walks: Sequence[Newest], settings: Settings, notes: list[str]) -> di
     return {}
 
 
-def _notes(main: Newest, position: Position, settings: Settings) -> Iterator[str]:
+def _notes(main: Newest, settings: Settings) -> Iterator[str]:
     market, strategy = main.market, settings.strategy
     if not market.simulated and backdated(market, settings):
         old = age(market) > MAX_AGE[market.per_year]
@@ -137,8 +137,6 @@ def _notes(main: Newest, position: Position, settings: Settings) -> Iterator[str
             "The changes by tenor include the reducer's error in fitting today's curve. "
             "The par yield's move, the duration and the trade leave it out."
         )
-    if position.duration < position.target:
-        yield f"The rule wants a duration of {position.target:.2f}, which is more than the bond's own."
     if strategy.carry or strategy.trend:
         yield "The duration rests on carry or trend as well as on the forecast."
     if strategy.index.path is not None and settings.forecast.value:

@@ -133,6 +133,11 @@ def test_settings_win_in_order(tmp_path):
         assert (untuned.forecaster.hidden, untuned.reducer.batch_size, untuned.tuning.trials) == ((8,), 27, 0)
 
 
+def test_names_of_sheets_and_columns_stay_text():
+    reading = composed("market.reading.sheet=2024", "market.reading.date_column=Échéance (j)").market.reading
+    assert (reading.sheet, reading.date_column) == ("2024", "Échéance (j)")
+
+
 def test_parts_are_swapped_added_and_removed():
     assert composed("model=m16", "model/compressor=pca").model.compressor.kind == "pca"
     assert list(composed("model.features.slopes=null").model.features) == ["momentum"]
