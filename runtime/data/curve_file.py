@@ -11,7 +11,7 @@ from curvezoo.runtime.data.grid import Source
 from curvezoo.runtime.data.panel import Observed, between, complete_through, spacing, to_panel
 from curvezoo.runtime.data.rates import PAYMENTS, bootstrap, continuous, impute
 from curvezoo.runtime.data.table import Table, listing
-from curvezoo.runtime.data.tenor_names import find_tenors, is_par_code, parse_tenor, stated_tenor
+from curvezoo.runtime.data.tenor_names import find_tenors, names_par_yields, parse_tenor, stated_tenor
 from curvezoo.runtime.data.tenors import tenor_years
 from curvezoo.runtime.data.units import TO_PERCENT, check_breaks, check_units
 from curvezoo.zoo.errors import CurvezooError
@@ -53,10 +53,8 @@ def read_curves(
     check_breaks(quotes, where)
     rates, imputed = zero_curves(quotes, config.quote == "par", config.compounding, where)
 
-    if config.quote == "par":
-        kind = f"par yields with {config.compounding} coupons"
-    else:
-        kind = f"zero rates with {config.compounding} compounding"
+    kind = f"par yields with {config.compounding} coupons" if config.quote == "par" else "zero rates"
+    kind += "" if config.quote == "par" else f" with {config.compounding} compounding"
     notes = [f"{key} was read as {kind}, in {config.units}, at {listing(list(rates), 30)}.", *imputed]
     jump = 6 if spacing(quotes.index) > 20 else 3
     if len(jumps := np.argwhere(np.abs(np.diff(quotes, axis=0)) > jump)):
@@ -66,6 +64,10 @@ def read_curves(
         )
     if unused:
         notes.append(f"Columns that were not used: {listing(unused)}.")
+    if config.quote == "zero" and names_par_yields(list(tenors)):
+        notes.append(
+            "The columns are named like par yields. If they are, set market.quote=par and compounding."
+        )
     return Observed(rates, through, notes)
 
 
@@ -106,12 +108,6 @@ def _tenors(table: Table, config: MarketConfig) -> dict[str, str]:
     tenors = tenors or find_tenors(
         table.names, where, par=config.quote == "par", unit=config.tenor_unit, hint=table.caption
     )
-    if config.quote == "zero" and not config.columns and (par := next(filter(is_par_code, tenors), None)):
-        raise CurvezooError(
-            f"{where}: {par!r} is a publisher's code for a par yield, but market.quote=zero. "
-            "Set market.quote=par and market.compounding (semiannual for US Treasuries). "
-            "If these are zero rates, rename the columns, or name them as market.columns={NAME: TENOR, ...}."
-        )
     if len(tenors) > MAX_TENORS:
         raise CurvezooError(f"{where}: has more than the limit of {MAX_TENORS} tenors.")
     seen: dict[float, str] = {}

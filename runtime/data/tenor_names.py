@@ -82,8 +82,8 @@ def stated_tenor(text: str, setting: str) -> str:
     return label(tenor.count, tenor.unit)
 
 
-def is_par_code(name: str) -> bool:
-    return bool(_PAR_CODES.search(name.lower()))
+def names_par_yields(names: Sequence[str]) -> bool:
+    return any(_PAR_CODES.search(name.lower()) for name in names)
 
 
 def find_tenors(

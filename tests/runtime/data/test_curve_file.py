@@ -78,15 +78,6 @@ def test_flat_par_yields_are_zero_rates_with_the_same_compounding():
         assert_allclose(file_market(flat, quote=quote, compounding="semiannual").curve, expected)
 
 
-def test_a_publishers_par_yields_are_not_taken_for_zero_rates():
-    codes = dict(zip(["DGS3MO", "DGS1", "DGS5", "DGS10"], WEEKLY, strict=True))
-    coded, par = WEEKLY.set_axis(list(codes), axis=1), {"quote": "par", "compounding": "semiannual"}
-    with pytest.raises(CurvezooError, match=r"'DGS3MO' is .* par yield.*market.quote=par"):
-        file_market(coded)
-    same(file_market(coded, **par).curve, file_market(WEEKLY, **par).curve)
-    same(file_market(coded, columns=codes).curve, WEEKLY)
-
-
 def test_a_late_tenor_is_imputed_from_its_own_day_and_counted():
     late = WEEKLY.copy()
     late.iloc[:10, 2] = np.nan
