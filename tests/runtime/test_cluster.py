@@ -208,6 +208,9 @@ def test_a_study_equals_the_local_one_though_a_node_is_killed(cluster, tmp_path)
         there, here = (pd.read_parquet(tmp_path / place / name) for place in ("there", "here"))
         pd.testing.assert_frame_equal(there, here, check_exact=True)
 
+    # The study can end before the head has noticed that the node with the GPU is gone.
+    code = f"import ray; ray.init({cluster.at.partition('=')[2]!r}); print('GPU' in ray.cluster_resources())"
+    wait_for(lambda: python(code, cluster.env, tmp_path).stdout.split()[-1:] == ["False"])
     done = command("run", cluster.at, "device=cuda", "cache_dir=c", cwd=tmp_path, env=cluster.env)
     assert "has no GPU" in done.stderr
 
