@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from curvezoo.compiler.fused.gather import stopping
+from curvezoo.zoo.contract import Part
 from curvezoo.zoo.errors import CurvezooError, require
 from curvezoo.zoo.network import Backend, Dense, Network, Trained, Training
 
@@ -23,6 +24,11 @@ def resolve(name: BackendName, network: Network) -> Literal["fused", "lightning"
             "Set backend=auto or backend=lightning"
         )
     return "fused" if dense and name != "lightning" else "lightning"
+
+
+def on_lightning(name: BackendName, part: Part) -> bool:
+    """`resolve` for a part that trains, whose network is not known until it sees data."""
+    return name == "lightning" or part.lowers_to != "network"
 
 
 @dataclass(frozen=True)

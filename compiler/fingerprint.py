@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from curvezoo import compiler, zoo
+from curvezoo.compiler.backends import BackendName, Device, on_lightning
 from curvezoo.compiler.panel import Panel
 from curvezoo.zoo.contract import IMPORTED_AT, Part
 
@@ -43,6 +44,11 @@ def of_code(parts: Iterable[Part]) -> str:
     )
 
 
+def of_trainer(part: Part, backend: BackendName, device: Device) -> list[str | None]:
+    """What trains a part's network."""
+    return [f"torch {installed('torch')}" if on_lightning(backend, part) else None, device]
+
+
 def of_process(parts: Iterable[Part]) -> list[str]:
     """Of the code in this process that the installed files do not show."""
     found = [_edits(None)]
@@ -51,7 +57,7 @@ def of_process(parts: Iterable[Part]) -> list[str]:
         if "__main__" in _packages(part):
             # A script's or notebook's class, with every global that it reaches and the modules beside it.
             found.append(hashlib.sha256(import_module("cloudpickle").dumps(part)).hexdigest())
-            found.append(_of_files(sorted(Path(sys.path[0]).glob("*.py"))))
+            found.append(of_files(sorted(Path(sys.path[0]).glob("*.py"))))
     return found
 
 
@@ -84,7 +90,7 @@ def _sources(part: type | None) -> list[Path]:
 
 @cache
 def _of_sources(part: type | None) -> str:
-    return digest(part and part.__qualname__, _of_files(_sources(part)))
+    return digest(part and part.__qualname__, of_files(_sources(part)))
 
 
 @cache
@@ -94,5 +100,5 @@ def _edits(part: type | None) -> str:
     return uuid4().hex if edited else ""
 
 
-def _of_files(paths: Iterable[Path]) -> str:
+def of_files(paths: Iterable[Path]) -> str:
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()

@@ -107,12 +107,7 @@ class Plan:
         options, part, date = self.options, parts[-1], str(seen.dates[-1])
         seed = int(fingerprint.digest(options.seed, slot, part.kind, date), 16) if part.seeded else 0
         members = options.members if role == "forecaster" else None
-        lightning = options.backend == "lightning" or part.lowers_to != "network"
-        trained_by = (
-            [lightning and str(fingerprint.installed("torch")), options.device, members]
-            if part.trains
-            else None
-        )
+        trained_by = part.trains and [fingerprint.of_trainer(part, options.backend, options.device), members]
         code = fingerprint.of_code(parts)
         made_of = [plain(parts), code, fingerprint.of_process(parts)]
         key = fingerprint.digest(role, made_of, fingerprint.of_panel(seen), str(seed), trained_by, extra)

@@ -107,7 +107,8 @@ def backtest(
 def _notes(walk: Walk, market: Market, settings: Settings) -> Iterator[str]:
     for name, cause in walk.failures.items():
         yield f"{name} failed, and is left out of the periods in which it did: {cause}"
-    if left_out := [name for name in settings.models if name not in {e.model for e in walk.entries}]:
+    entered = {entry.model for entry in walk.entries}
+    if left_out := [name for name in settings.models if name not in entered]:
         yield f"Left out, as no macro setting in this run suits them: {', '.join(left_out)}."
     tuned = {entry.model: entry.spec for entry in walk.entries if entry.spec.trials}
     if tuned:

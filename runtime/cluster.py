@@ -202,4 +202,4 @@ def versions() -> dict[str, str | None]:
 @cache
 def runtime_code() -> str:
     """The hash of this package, which scores a trial. A task's own hash covers the code that fits."""
-    return fingerprint.digest([path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))])
+    return fingerprint.of_files(sorted(Path(__file__).parent.rglob("*.py")))

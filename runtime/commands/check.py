@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from curvezoo.compiler.backends import on_lightning
 from curvezoo.compiler.schema import plain
 from curvezoo.compiler.spec import Spec
 from curvezoo.runtime.entries import single
@@ -41,5 +42,5 @@ def _parts(name: str, spec: Spec, settings: Settings) -> Iterator[dict[str, str]
 def _target(part: Part, settings: Settings) -> str:
     if not part.trains:
         return part.lowers_to
-    fused = part.lowers_to == "network" and settings.backend != "lightning"
-    return f"{'fused kernel' if fused else 'LightningModule'} on {settings.device}"
+    target = "LightningModule" if on_lightning(settings.backend, part) else "fused kernel"
+    return f"{target} on {settings.device}"

@@ -26,11 +26,7 @@ from curvezoo.zoo.types import State
 
 BLOCK = 128
 """Days in one task of the option-adjusted model. A file that grows recomputes only its last block."""
-SOURCES = hashlib.sha256(
-    b"".join(
-        path.read_bytes() for path in [*sorted(Path(__file__).parent.glob("*.py")), Path(rates.__file__)]
-    )
-).hexdigest()
+SOURCES = fingerprint.of_files([*sorted(Path(__file__).parent.glob("*.py")), Path(rates.__file__)])
 """The code behind these fits that lies outside the zoo and the compiler."""
 
 
@@ -38,7 +34,7 @@ SOURCES = hashlib.sha256(
 class Folds(Part):
     kind = "coupon_network"
     trains = True
-    lowers_to = "dense network"
+    lowers_to = "network"
 
     config: NetworkConfig
     """With its features and hidden size set."""
@@ -107,8 +103,10 @@ class Fitter:
 
     def _task(self, part: Folds | Spreads, frame: pd.DataFrame) -> Task:
         settings, code = self.settings, fingerprint.of_code([part])
-        torch = settings.backend == "lightning" and str(fingerprint.installed("torch"))
-        trained_by = [settings.seed, torch, settings.device] if part.trains else None
+        trained_by = part.trains and [
+            fingerprint.of_trainer(part, settings.backend, settings.device),
+            settings.seed,
+        ]
         numbers = hashlib.sha256(frame.to_numpy().tobytes()).hexdigest()
         key = fingerprint.digest(plain(part), code, SOURCES, list(frame), numbers, trained_by)
         context = Context(settings.seed, backend(settings.backend, settings.device))
