@@ -10,11 +10,19 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from curvezoo.compiler.fused.vectors import Vectors, as_vector, broadcast, keep_loops_rolled
+from curvezoo.compiler.fused.vectors import Vectors, as_vector, broadcast, keep_apart, keep_loops_rolled
 
 
 def block_primitives(kind: Vectors, size: int) -> dict[str, Any]:
-    """Return `load`, `store`, `places` and `gather` for blocks of `size` rows."""
+    """Return `blocks`, `load`, `store`, `places` and `gather` for blocks of `size` rows."""
+
+    @intrinsic
+    def blocks(context: Any, rows: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
+            keep_apart(builder.function)
+            return context.compile_internal(builder, lambda n: range(0, n, size), signature, values)
+
+        return types.range_state64_type(types.int64), emit
 
     def vectors(builder: Any, memory: ir.Value, slot: ir.Value) -> list[ir.Value]:
         keep_loops_rolled(builder.function)
@@ -69,4 +77,4 @@ def block_primitives(kind: Vectors, size: int) -> dict[str, Any]:
 
         return kind(table, at, types.int64), emit
 
-    return {"load": load, "store": store, "places": places, "gather": gather}
+    return {"blocks": blocks, "load": load, "store": store, "places": places, "gather": gather}

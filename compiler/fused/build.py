@@ -8,7 +8,7 @@ from numba import carray, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from curvezoo.compiler.fused import lanes, loop, vectors
+from curvezoo.compiler.fused import exponents, lanes, loop, vectors
 from curvezoo.compiler.fused.blocks import block_primitives
 from curvezoo.compiler.fused.layout import JOB, LAYER
 from curvezoo.compiler.fused.primitives import Matrix
@@ -54,13 +54,13 @@ def kernel_ir(target: Target, solo: bool) -> tuple[str, str]:
     options = {"error_model": "numpy"}  # The code must run without Numba's runtime, so nothing may raise.
     jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     block = target.block(solo)
-    shared = {"BLOCK": block, "fma": vectors.fma, "if_less": vectors.if_less, "sqrt": vectors.sqrt}
+    shared = {"BLOCK": block, "fma": vectors.fma, "if_less": vectors.if_less}
     shared |= block_primitives(vectors.Vectors(target.lanes, 1 if solo else block), block)
     if solo:
         product, transposed = tiled_product(target.lanes, *target.tile), jit(_copying_transpose(block))
-        train = loop.compiled(jit, product=product, transposed=transposed, **shared)
+        train = loop.compiled(jit, [exponents], product=product, transposed=transposed, **shared)
     else:
-        train = loop.compiled(jit, [lanes], **shared)
+        train = loop.compiled(jit, [exponents, lanes], **shared)
     swap_mode = _swap_mode if target.x86 else jit(lambda mode: mode)
 
     def kernel(

@@ -1,13 +1,14 @@
 """Runs the fused kernel on one core."""
 
 from math import ceil, sqrt
+from typing import cast
 
 from curvezoo.compiler.fused.layout import aligned_zeros, lay_out
 from curvezoo.compiler.fused.native import kernel
 from curvezoo.compiler.fused.target import Target
-from curvezoo.zoo.network import Trained, Training
+from curvezoo.zoo.network import Dense, Trained, Training
 
-CHUNK, SOLO_CHUNK = 24, 128
+CHUNK, SOLO_CHUNK = 32, 128
 """About how many rows pass through the layers together in each kernel."""
 WORK_PER_CALL = 50_000_000
 """The weights times rows of one call, which takes a few hundredths of a second. Ctrl-C waits for it."""
@@ -20,6 +21,8 @@ def train(job: Training) -> Trained:
 
 def suits_solo(job: Training, lanes: int) -> bool:
     """Say whether to train one member at a time, which is faster for wide layers or few members."""
+    if cast(Dense, job.network.layers[-1]).activation != "linear":
+        return True  # The other kernel has no room for an activation between its last sums and the loss.
     members, size = job.weights.shape
     if size * job.order.size < WORK_PER_CALL // 10:
         return False  # So little work is not worth compiling a second kernel.

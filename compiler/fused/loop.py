@@ -11,8 +11,19 @@ from typing import Any
 import numpy as np
 
 from curvezoo.compiler.fused import formulas, primitives
-from curvezoo.compiler.fused.formulas import INFINITY, LINEAR, ONE, ZERO, activate, chain, if_less, rmsprop
+from curvezoo.compiler.fused.formulas import (
+    INFINITY,
+    LINEAR,
+    ONE,
+    ZERO,
+    activate,
+    chain,
+    descend,
+    if_less,
+    mean_square,
+)
 from curvezoo.compiler.fused.primitives import (
+    Block,
     Record,
     blocks,
     cells,
@@ -67,16 +78,20 @@ def activate_outputs(memory: Array, layer: Record, pitch: int, n: int) -> None:
             store(memory, slot, activate(activation, load(memory, slot)))
 
 
+def loss_factors(archive: Array, job: Record, rows: Array, r: int, errors: int) -> Block:
+    """Return what turns a block's errors into the gradient of a loss that is the mean of `errors` squares."""
+    scale, weights = np.float32(2) / np.float32(errors), job["row_weights"]
+    return scale * gather(archive, places(rows, r, 1), weights) if weights else scale
+
+
 def differentiate_loss(
     memory: Array, archive: Array, job: Record, last: Record, numbers: Array, rows: Array, batch: int
 ) -> None:
     """Replace the last layer's outputs with the gradient of the batch's loss before their activation."""
-    pitch, width, weights = job["pitch"], job["width"], job["row_weights"]
+    pitch, width = job["pitch"], job["width"]
     outputs, sink, activation = last["units"], last["sink"], last["activation"]
-    scale = np.float32(2) / np.float32(batch * outputs)
     for r in blocks(len(rows)):
-        factor = scale * gather(archive, places(rows, r, 1), weights) if weights else scale
-        at = places(rows, r, width)
+        factor, at = loss_factors(archive, job, rows, r, batch * outputs), places(rows, r, width)
         for u in range(outputs):
             slot = sink + u * pitch + r
             h = load(memory, slot)
@@ -102,6 +117,15 @@ def backward(memory: Array, job: Record, layers: Array, n: int) -> None:
                     store(memory, source + i * pitch + r, chain(activation, h, after))
 
 
+def add_gradient(
+    memory: Array, archive: Array, job: Record, layers: Array, numbers: Array, rows: Array, batch: int
+) -> None:
+    """Add these rows' share to the gradient of a batch that has `batch` rows."""
+    forward(memory, job, layers, numbers, rows)
+    differentiate_loss(memory, archive, job, layers[job["depth"] - 1], numbers, rows, batch)
+    backward(memory, job, layers, len(rows))
+
+
 def update(memory: Array, job: Record, layers: Array) -> None:
     """Take one step, and clear the gradient."""
     size, gradient, rate, shrink = job["size"], job["gradient"], job["rate"], job["shrink"]
@@ -111,8 +135,11 @@ def update(memory: Array, job: Record, layers: Array) -> None:
             for i in cells(layers[depth]["inputs"] * layers[depth]["units"]):
                 memory[matrix + i] = shrink * memory[matrix + i]
         synchronise()
+    # A processor overlaps the work on more weights in two short loops than in one long one.
     for i in cells(size):
-        memory[i], memory[size + i] = rmsprop(memory[i], memory[size + i], memory[gradient + i], rate)
+        memory[size + i] = mean_square(memory[size + i], memory[gradient + i])
+    for i in cells(size):
+        memory[i] = descend(memory[i], memory[size + i], memory[gradient + i], rate)
         memory[gradient + i] = ZERO
     synchronise()
 
@@ -170,10 +197,7 @@ def train(
     for _ in range(first, last):
         at, end = begin, min(begin + batch_size, (epoch + 1) * epoch_rows)
         while at < end:
-            rows = order[at : min(at + chunk, end)]
-            forward(memory, job, layers, numbers, rows)
-            differentiate_loss(memory, archive, job, output, numbers, rows, end - begin)
-            backward(memory, job, layers, len(rows))
+            add_gradient(memory, archive, job, layers, numbers, order[at : min(at + chunk, end)], end - begin)
             at += chunk
         update(memory, job, layers)
         begin = end

@@ -10,6 +10,7 @@ from curvezoo.compiler.fused.formulas import Lanes
 from curvezoo.zoo.types import Array
 
 Block: TypeAlias = Any
+Places: TypeAlias = Any
 Record: TypeAlias = Any
 Matrix: TypeAlias = tuple[int, int, int]
 """The first slot, and the distances to the next row and the next column."""
@@ -40,12 +41,12 @@ def store(memory: Array, slot: int, block: Block) -> None:
     memory[slot] = block
 
 
-def places(rows: Array, first: int, width: int) -> Any:
+def places(rows: Array, first: int, width: int) -> Places:
     """Return where a block's rows begin in a table `width` wide. A block past the end repeats the last."""
     return rows[first] * width
 
 
-def gather(table: Array, at: Any, column: int) -> Block:
+def gather(table: Array, at: Places, column: int) -> Block:
     return table[at + column]
 
 

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from curvezoo.compiler.fused.vectors import as_vector, broadcast, call, keep_loops_rolled
+from curvezoo.compiler.fused.vectors import as_vector, broadcast, call, keep_apart
 
 INDEX = ir.IntType(64)
 Matrix: TypeAlias = Sequence[ir.Value]
@@ -30,7 +30,7 @@ def tiled_product(lanes: int, height: int, width: int) -> Any:
             function = cgutils.get_or_insert_function(builder.module, kind, "product")
             if function.is_declaration:
                 function.linkage = "linkonce_odr"  # Its callers, each in a module of its own, share one copy.
-                keep_loops_rolled(function)
+                keep_apart(function)
                 _Product(function, lanes).write(height, width)
             builder.call(function, flat)
 

@@ -43,9 +43,14 @@ def as_vector(builder: Any, pointer: ir.Value, lanes: int) -> ir.Value:
 
 def keep_loops_rolled(function: ir.Function) -> None:
     """Keep LLVM from unrolling a function's loops. Their bodies fill the registers, and more would spill."""
+    function.attributes.add("optsize")
+
+
+def keep_apart(function: ir.Function) -> None:
+    """Keep LLVM from copying a function into its callers, whose values would compete for its registers."""
+    keep_loops_rolled(function)
     function.attributes.discard("alwaysinline")
     function.attributes.add("noinline")
-    function.attributes.add("optsize")
 
 
 @lower_cast(types.float32, Vectors)
@@ -69,7 +74,7 @@ def _each(builder: Any, emit: Callable[..., ir.Value], values: Sequence[ir.Value
     return cgutils.pack_array(builder, [emit(builder, *column) for column in columns])
 
 
-def _lanewise(arguments: Sequence[types.Type], emit: Callable[..., ir.Value]) -> tuple[Any, Any]:
+def lanewise(arguments: Sequence[types.Type], emit: Callable[..., ir.Value]) -> tuple[Any, Any]:
     """Return an intrinsic's signature and code. Its arguments are repeated to match the widest."""
     kind = _widest([types.float32, *arguments])
     return kind(*[kind] * len(arguments)), lambda _, builder, __, values: _each(builder, emit, values)
@@ -102,15 +107,20 @@ _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 
 
+@type_callable(operator.neg)
+def _type_negation(context: Any) -> Any:
+    return lambda a: a if isinstance(a, Vectors) else None
+
+
+@lower_builtin(operator.neg, Vectors)
+def _negate(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
+    return _each(builder, ir.IRBuilder.fneg, values)
+
+
 @intrinsic
 def fma(context: Any, a: Any, b: Any, c: Any) -> Any:
     """Only here is a product left unrounded, so that no result depends on the optimiser's choices."""
-    return _lanewise((a, b, c), lambda builder, *values: call(builder, "fmuladd", *values))
-
-
-@intrinsic
-def sqrt(context: Any, a: Any) -> Any:
-    return _lanewise((a,), lambda builder, x: call(builder, "sqrt", x))
+    return lanewise((a, b, c), lambda builder, *values: call(builder, "fmuladd", *values))
 
 
 @intrinsic
@@ -118,7 +128,7 @@ def if_less(context: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     def emit(builder: Any, x: ir.Value, y: ir.Value, *choices: ir.Value) -> ir.Value:
         return builder.select(builder.fcmp_ordered("<", x, y), *choices)
 
-    return _lanewise((a, b, then, otherwise), emit)
+    return lanewise((a, b, then, otherwise), emit)
 
 
 @intrinsic
@@ -132,3 +142,21 @@ def dot(context: Any, a: Any, b: Any, start: Any) -> Any:
         return cgutils.pack_array(builder, [total])
 
     return start(b, b, start), emit
+
+
+@intrinsic
+def outer(context: Any, weights: Any, x: Any, one: Any, two: Any, three: Any) -> Any:
+    """Add `x` to three sums, times one of three single vectors for each.
+
+    It is done with each vector of `x` before it takes the next, so they need one register between them.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
+        factors = [builder.extract_value(w, 0) for w in cgutils.unpack_tuple(builder, values[0])]
+        totals = [cgutils.unpack_tuple(builder, total) for total in values[2:]]
+        for row, vector in enumerate(cgutils.unpack_tuple(builder, values[1])):
+            for factor, total in zip(factors, totals, strict=True):
+                total[row] = call(builder, "fmuladd", factor, vector, total[row])
+        return cgutils.pack_array(builder, [cgutils.pack_array(builder, total) for total in totals])
+
+    return types.UniTuple(x, 3)(weights, x, x, x, x), emit

@@ -2,20 +2,48 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from curvezoo.compiler.fused import cpu, formulas, loop
 from curvezoo.compiler.fused.layout import lay_out
 from curvezoo.compiler.fused.target import Target
+from curvezoo.zoo.network import Dense, Network, Training
 from tests.compiler.jobs import JOBS, assert_close, assert_same, folds, make_job, reference
 
+Z = np.concatenate([np.linspace(-30, 30, 4001), np.geomspace(1e-20, 1e15, 300), -np.geomspace(1, 1e15, 100)])
+EXACT = {"tanh": np.tanh, "sigmoid": expit}
 
-def test_tanh_is_accurate_to_float32():
-    z = np.concatenate(
-        [np.linspace(-12, 12, 4000), np.geomspace(1e-20, 1e30, 500), [np.inf, -np.inf, np.nan]]
-    )
-    np.testing.assert_allclose(
-        [formulas.tanh(value) for value in z.astype(np.float32)], np.tanh(z), rtol=5e-7
-    )
+
+def first_steps(activation, z, solo):
+    """Each member has a hidden unit at one z. The gradient of the next weight is minus its output."""
+    weights = np.column_stack([0 * z, z, 0 * z, 0 * z]).astype(np.float32)
+    x, y, order = np.zeros((1, 1)), np.full((1, 1), 0.5), np.zeros((1, 1), int)
+    job = Training(Network.dense((1, 1, 1), activation), weights, x, y, order, 1, learning_rate=1)
+    return cpu.run(job, Target.host(), solo)
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_activations_are_accurate_to_float32(name):
+    z = Z.astype(np.float32)
+    exact = EXACT[name](z.astype(float))
+    in_python = [formulas.activate(getattr(formulas, name.upper()), value) for value in z[np.abs(z) < 1e6]]
+    np.testing.assert_allclose(in_python, exact[np.abs(z) < 1e6], rtol=0, atol=5e-7)
+    for solo in (False, True):
+        trained = first_steps(name, z, solo)
+        compiled = np.sign(trained.weights[:, 2]) * np.sqrt(10 * trained.squares[:, 2].astype(float))
+        np.testing.assert_allclose(compiled, exact, rtol=0, atol=5e-7)
+        assert np.isnan(first_steps(name, np.array([np.nan]), solo).weights[0, 2])
+
+
+def test_a_step_is_accurate_to_float32_at_any_size_of_gradient():
+    h = np.geomspace(1e-12, 1e18, 5000).astype(np.float32).astype(float)
+    steps = first_steps("relu", h, solo=False).weights[:, 2]
+    np.testing.assert_allclose(steps, h / np.sqrt(0.1 * h**2 + 1e-7), rtol=1e-6)
+
+
+def test_a_last_layer_may_have_an_activation():
+    job = make_job((5, 6, 3), network=Network((Dense(5, 6, "relu"), Dense(6, 3, "tanh"))), members=16)
+    assert_close(cpu.train(job), reference(job))
 
 
 def test_the_loop_in_plain_python_stays_within_its_arrays():
