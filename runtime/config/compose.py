@@ -12,12 +12,12 @@ from typing import Any
 
 from curvezoo.compiler.schema import ConfigError, checked, hints
 from curvezoo.compiler.spec import Spec
-from curvezoo.runtime.config.library import GROUPS, Library, Tree
-from curvezoo.runtime.config.overrides import DELETE, assign, merge
+from curvezoo.runtime.config.library import GROUPS, Library
 from curvezoo.runtime.config.priors import FOLDER as PRIORS
 from curvezoo.runtime.config.priors import read_prior
 from curvezoo.runtime.config.references import resolved
 from curvezoo.runtime.config.settings import Settings, TuneSettings
+from curvezoo.runtime.config.trees import DELETE, Tree, assign, merge
 from curvezoo.zoo.registry import ROLES, find
 
 MAX_NESTING = 3

@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-import yaml
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.config_repository import CachingConfigRepository
 from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
@@ -22,21 +21,10 @@ from hydra.core.override_parser.types import Override, OverrideType
 from hydra.core.utils import setup_globals
 from hydra.plugins.config_source import ConfigResult
 from omegaconf import DictConfig, OmegaConf
-from omegaconf._utils import get_yaml_loader
+
+from curvezoo.runtime.config.packaged import read_packaged
 
 T = TypeVar("T")
-
-
-class _FastLoader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    yaml_implicit_resolvers = get_yaml_loader().yaml_implicit_resolvers
-
-
-def read_packaged(path: Path) -> Any:
-    """Return the values of a YAML file that ships with curvezoo, as OmegaConf reads them but faster.
-
-    This parser is in C, and is not for users' files, because one that nests deeply could crash it.
-    """
-    return yaml.load(path.read_bytes(), _FastLoader) or {}
 
 
 class _PackagedSource(FileConfigSource):

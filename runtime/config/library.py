@@ -1,30 +1,27 @@
-"""The YAML files that ship with curvezoo and a user's own, composed by Hydra."""
+"""The YAML files that ship with curvezoo and a user's own. Only a user's own need Hydra."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
-from hydra.core.config_store import ConfigStore
-from hydra.errors import HydraException
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
-from curvezoo import conf
 from curvezoo.compiler.schema import ConfigError, choose_from
 from curvezoo.runtime.config.advice import setting
-from curvezoo.runtime.config.hydra_internals import Composer, read_packaged
+from curvezoo.runtime.config.packaged import PACKAGED, compose_packaged, read_packaged
+from curvezoo.runtime.config.trees import Tree
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.registry import ROLES, is_packaged, parts
 
-PACKAGED = Path(conf.__file__).parent
+if TYPE_CHECKING:
+    from curvezoo.runtime.config.hydra_internals import Composer
+
 MAX_BYTES, MAX_VALUES, MAX_DEPTH = 500_000, 20_000, 20
 
 GROUPS = ("model", "market", "schedule", "strategy", "search", "coupon")
-
-Tree = dict[str, Any]
 
 
 class Library:
@@ -43,11 +40,6 @@ class Library:
                 _check_size(path)
             for path in folder.glob(f"{group}/**/*.yml"):
                 raise CurvezooError(f"{path}: Hydra reads only names that end in .yaml; rename it")
-        for role in ROLES:
-            for kind in (kind for kind, part in parts(role).items() if not is_packaged(part)):
-                # Another package's part needs no file to be named in a defaults list.
-                ConfigStore.instance().store(kind, {"kind": kind}, f"model/{role}", provider="curvezoo")
-        self._composer = Composer(self.folders)
 
     def files(self, group: str) -> dict[str, Path]:
         """Return the files of a group, such as `model`, by name."""
@@ -62,13 +54,16 @@ class Library:
 
     def root(self, choices: Mapping[str, str]) -> Tree:
         """Return the root config, with the files in `choices` chosen for its groups."""
-        for group, name in choices.items():
-            self._find(group, name)
+        paths = [self._find(group, name) for group, name in choices.items()]
+        if all(path.is_relative_to(PACKAGED) for path in paths):
+            return compose_packaged(PACKAGED / "config.yaml", choices)
         return self._compose("config", choices, ", ".join(map("=".join, choices.items())))
 
     def load(self, group: str, name: str) -> Tree:
         """Return the values of one file, composed with those that its defaults list names."""
-        tree = self._compose(f"{group}/{name}.yaml", {}, str(self._find(group, name)))
+        if (path := self._find(group, name)).is_relative_to(PACKAGED):
+            return compose_packaged(path, {})
+        tree = self._compose(f"{group}/{name}.yaml", {}, str(path))
         for level in group.split("/"):
             tree = tree.get(level, {})
         return tree
@@ -80,6 +75,8 @@ class Library:
             return None
         if path.is_relative_to(PACKAGED):
             return read_packaged(path)
+        from omegaconf import OmegaConf
+
         self.note(path)
         with _reading(str(path)):
             return OmegaConf.to_container(OmegaConf.merge({}, OmegaConf.load(path)))
@@ -101,7 +98,21 @@ class Library:
             )
         return files[name]
 
+    @cached_property
+    def _composer(self) -> "Composer":
+        from hydra.core.config_store import ConfigStore
+
+        from curvezoo.runtime.config.hydra_internals import Composer
+
+        for role in ROLES:
+            for kind in (kind for kind, part in parts(role).items() if not is_packaged(part)):
+                # Another package's part needs no file to be named in a defaults list.
+                ConfigStore.instance().store(kind, {"kind": kind}, f"model/{role}", provider="curvezoo")
+        return Composer(self.folders)
+
     def _compose(self, name: str, choices: Mapping[str, str], place: str) -> Any:
+        from omegaconf import OmegaConf
+
         with _reading(place):
             config, included = self._composer.compose(name, choices)
             for folder, each in product(self.folders[1:], included):
@@ -111,6 +122,9 @@ class Library:
 
 @contextmanager
 def _reading(place: str) -> Iterator[None]:
+    from hydra.errors import HydraException
+    from omegaconf.errors import OmegaConfBaseException
+
     try:
         yield
     except RecursionError as error:

@@ -4,11 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from hydra.errors import HydraException
-
 from curvezoo.compiler.schema import ConfigError
-from curvezoo.runtime.config.hydra_internals import parse_value
-from curvezoo.runtime.config.library import GROUPS, Tree
+from curvezoo.runtime.config.library import GROUPS
+from curvezoo.runtime.config.trees import DELETE, Tree
 
 # Their values are text as typed: Hydra's grammar refuses é and parentheses, and reads 2024 as a number.
 TEXT_KEYS = (
@@ -16,9 +14,9 @@ TEXT_KEYS = (
     *("strategy.index.path", "coupon.data", "coupon.tba.path", "forecast.journal", "forecast.export"),
     *("forecast.holdings", "forecast.index", "forecast.instruments"),
 )
-DELETE: Any = object()
-"""The value of a key that `~key` removes."""
 
+_PLAIN_TEXT = r"(?ai)(?!(true|false|null|inf|nan)$)[a-z]\w*|\d{4}-\d\d-\d\d"
+_COUNT = r"0|[1-9][0-9]{0,17}"
 _QUOTED = r"""\s*(?:'(?:\\'|[^'])*'|"(?:\\"|[^"])*")\s*"""
 _ITEM = rf"""{_QUOTED}|\s*[^\s,'"\[{{][^,]*"""
 
@@ -51,28 +49,16 @@ def is_list_of_files(key: str, text: str) -> bool:
     return key == "market.curve" and text.startswith("[") and text.endswith("]") and "],[" not in text
 
 
-def assign(tree: Tree, key: str, value: Any) -> None:
-    """Set a dotted key, making sections on the way. A section merges into a section."""
-    *sections, last = key.split(".")
-    for section in sections:
-        if not isinstance(tree.get(section), dict):
-            tree[section] = {}
-        tree = tree[section]
-    if value is DELETE:
-        tree.pop(last, None)
-    else:
-        tree[last] = merge(tree.get(last), value)
-
-
-def merge(under: Any, over: Any) -> Any:
-    """Return `over`, filled in from `under` wherever both are sections."""
-    if not isinstance(over, dict):
-        return over
-    under = under if isinstance(under, dict) else {}
-    return under | {key: merge(under.get(key), value) for key, value in over.items()}
-
-
 def _value(key: str, text: str) -> Any:
+    # Most values are a name, a date or a count, which are not worth the tenth of a second to load Hydra.
+    if re.fullmatch(_PLAIN_TEXT, text):
+        return text
+    if re.fullmatch(_COUNT, text):
+        return int(text)
+    from hydra.errors import HydraException
+
+    from curvezoo.runtime.config.hydra_internals import parse_value
+
     try:
         value, is_sweep = parse_value(text)
     except (HydraException, RecursionError) as error:

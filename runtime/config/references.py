@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-
 from curvezoo.compiler.schema import ConfigError
-from curvezoo.runtime.config.hydra_internals import register_resolvers
 
 MAX_LOOKUPS = 5_000
 MAX_COMPUTED = 4
@@ -23,6 +19,11 @@ def resolved(tree: dict[str, Any]) -> Any:
     """Return `tree` with each reference replaced by its value."""
     if "${" not in str(tree):
         return tree
+    from omegaconf import OmegaConf
+    from omegaconf.errors import OmegaConfBaseException
+
+    from curvezoo.runtime.config.hydra_internals import register_resolvers
+
     register_resolvers()
     try:
         _check_growth(tree)

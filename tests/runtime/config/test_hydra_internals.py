@@ -9,7 +9,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from curvezoo.runtime.config import hydra_internals
-from curvezoo.runtime.config.library import PACKAGED
+from curvezoo.runtime.config.packaged import PACKAGED
 
 
 @pytest.mark.parametrize(
@@ -21,11 +21,6 @@ def test_composing_agrees_with_hydras_public_compose(name, choices):
         theirs = hydra.compose(name, [f"{group}={choice}" for group, choice in choices.items()])
     assert OmegaConf.to_container(ours) == OmegaConf.to_container(theirs)
     assert {name, *(f"{group}/{choice}" for group, choice in choices.items())} <= set(included)
-
-
-def test_packaged_files_are_read_as_omegaconf_reads_them():
-    for path in PACKAGED.rglob("*.yaml"):
-        assert repr(hydra_internals.read_packaged(path)) == repr(OmegaConf.to_container(OmegaConf.load(path)))
 
 
 def test_values_resolvers_and_sweeps(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import curvezoo
 from curvezoo.compiler.spec import Spec
-from curvezoo.runtime.config.library import PACKAGED
+from curvezoo.runtime.config.packaged import PACKAGED
 from curvezoo.runtime.markets.calendar import Calendar
 from curvezoo.runtime.walkforward.signals import fit_signals
 from curvezoo.zoo import registry

@@ -13,7 +13,7 @@ from curvezoo.compiler.pipeline import Pipeline
 from curvezoo.compiler.pooling import forecaster_prior
 from curvezoo.compiler.spec import Spec
 from curvezoo.runtime.config.compose import compose
-from curvezoo.runtime.config.library import PACKAGED
+from curvezoo.runtime.config.packaged import PACKAGED
 from curvezoo.runtime.walkforward.entries import panel_of
 from curvezoo.zoo.curves import forward_change
 from curvezoo.zoo.features.past import Momentum
