@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import os
 import sys
 
 THRESHOLDS = (10_000, 50)
@@ -18,6 +19,7 @@ def manage_memory_for_speed() -> None:
     handing memory back to the system and asking for it again takes a tenth of a study's.
     """
     gc.set_threshold(*THRESHOLDS)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Tables then reuse what arrays have freed.
     atexit.register(gc.freeze)
     if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
         configure(_MMAP_THRESHOLD, 32 * 2**20)

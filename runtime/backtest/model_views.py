@@ -1,6 +1,6 @@
 """One entry in one period, close up: what it earned, and how well it forecast."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -112,7 +112,7 @@ def strategy(focus: Focus) -> list[Markup]:
 
 
 def accuracy(focus: Focus) -> list[Markup | None]:
-    comparison, row = focus.comparison, focus.row
+    comparison = replace(focus.comparison, entries=[focus.entry])
     by_tenor = pd.DataFrame({"tenor": comparison.tenors})
     for name in BY_TENOR:
         if name in focus.scores:
@@ -120,7 +120,7 @@ def accuracy(focus: Focus) -> list[Markup | None]:
     labels = [phase.label for phase in comparison.phases]
     phases = [comparison.scores(phase.rows) for phase in comparison.phases]
     # Each is (phases, 1 + tenors).
-    scores = {name: np.array([phase[name][row] for phase in phases]) for name in phases[0]}
+    scores = {name: np.array([phase[name][0] for phase in phases]) for name in phases[0]}
     by_phase = pd.DataFrame({"phase": labels} | {name: values[:, 0] for name, values in scores.items()})
     crossed = [
         table(

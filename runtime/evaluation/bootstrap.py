@@ -1,6 +1,7 @@
 """90% intervals from a circular block bootstrap. Every entry is resampled on the same weeks."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,12 +13,21 @@ from curvezoo.zoo.types import Array
 DRAWS = 1000
 
 
+@lru_cache(maxsize=4)
 def resampling(count: int, block: int, seed: int) -> Array:
     """Return each origin's (origins, draws) share of each resample, so that means are a matrix product."""
-    starts = np.random.default_rng([seed, count]).integers(count, size=(DRAWS, math.ceil(count / block), 1))
-    rows = (starts + np.arange(block)).reshape(DRAWS, -1)[:, :count] % count
-    cells = rows * DRAWS + np.arange(DRAWS)[:, None]
-    return np.bincount(cells.ravel(), minlength=count * DRAWS).reshape(count, DRAWS) / count
+    starts = np.random.default_rng([seed, count]).integers(count, size=(DRAWS, math.ceil(count / block)))
+    # The number of blocks that cover a row rises where one starts and falls where one ends.
+    lengths = np.diff(np.append(np.arange(0, count, block), count))
+    steps, draws = np.zeros((count + block, DRAWS)), np.arange(DRAWS)
+    for first, length in zip(starts.T, lengths, strict=True):
+        steps[first, draws] += 1
+        steps[first + length, draws] -= 1
+    shares = np.cumsum(steps, axis=0, out=steps)[:count]
+    shares[:block] += steps[count:]  # A block that runs past the end goes on at the beginning.
+    shares /= count
+    shares.flags.writeable = False
+    return shares
 
 
 def ir_interval(active: Array, per_year: int, horizon: int, seed: int) -> Array:

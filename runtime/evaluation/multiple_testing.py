@@ -65,5 +65,5 @@ def _noise(values: Array, horizon: int, seed: int) -> Array:
     return (values - values.mean(1, keepdims=True)) @ resampling(count, bandwidth(count, horizon), seed)
 
 
-def _share_above(draws: Array, observed: Array) -> float:
+def _share_above(draws: Array, observed: float) -> float:
     return float(1 + (draws >= observed).sum()) / (1 + len(draws))

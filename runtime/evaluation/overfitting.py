@@ -1,7 +1,6 @@
 """What trying many entries does to the best one's score."""
 
 import math
-from itertools import combinations
 from statistics import NormalDist
 
 import numpy as np
@@ -60,11 +59,11 @@ def overfitting_probability(active: Array) -> float:
     if len(active) < 2 or active.shape[1] < 2 * SLICES:
         return math.nan
     starts = np.arange(SLICES) * active.shape[1] // SLICES
-    halves = np.zeros((math.comb(SLICES, SLICES // 2), SLICES))
-    np.put_along_axis(halves, np.array(list(combinations(range(SLICES), SLICES // 2))), 1, 1)
+    subsets = np.arange(2**SLICES)
+    halves = (subsets[np.bitwise_count(subsets) == SLICES // 2, None] >> np.arange(SLICES) & 1).astype(float)
     sums, squares = (halves @ np.add.reduceat(values, starts, 1).T for values in (active, active**2))
     # This orders entries as the IR does. Read backwards, the halves are their own complements.
-    inside = np.divide(sums, np.sqrt(squares), out=np.zeros_like(sums), where=squares > 0)
+    inside = np.divide(sums, np.sqrt(squares, out=squares), out=sums, where=squares > 0)
     outside = inside[::-1]
     chosen = np.take_along_axis(outside, inside.argmax(1)[:, None], 1)
     standing = (outside < chosen).sum(1) - (outside > chosen).sum(1)

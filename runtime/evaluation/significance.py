@@ -5,11 +5,13 @@ assessment. The tests check them against it.
 """
 
 import math
+import sys
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from curvezoo.runtime.evaluation.accuracy import ratio
+from curvezoo.zoo import student
 from curvezoo.zoo.types import Array
 
 LEVEL = 0.05
@@ -25,26 +27,15 @@ def bandwidth(count: int, horizon: int) -> int:
     return max(math.ceil(1.3 * math.sqrt(count)), 3 * horizon)
 
 
-def hac_statistic(values: Array, width: int) -> Array:
-    """Return the mean divided by its Newey-West standard error, with `width - 1` lags."""
-    # Bartlett's weights are what squaring every moving sum of `width` terms gives.
-    running = np.cumsum(np.pad(centred(values), [(0, 0)] * (values.ndim - 1) + [(width, width - 1)]), -1)
-    variance = ((running[..., width:] - running[..., :-width]) ** 2).sum(-1) / width
-    return ratio(values.sum(-1), np.sqrt(variance))
-
-
-def as_normal(statistic: Array, count: int, horizon: int) -> Array:
-    """Return the standard normal value that is as surprising as a statistic whose variance used `bandwidth`.
-
-    Student's t, thus scaled, is close to the fixed-b law, which allows for noise in that variance.
-    """
-    share = bandwidth(count, horizon) / count
-    return -np.sign(statistic) * ndtri(stdtr(1.5 / share, -np.abs(statistic) * math.sqrt(1 - share)))
+def as_normal(statistic: Array, count: int, horizon: int) -> float:
+    """Return the standard normal value as surprising as a statistic whose variance used `bandwidth`."""
+    beyond = max(float(_fixed_b_tail(np.abs(statistic), count, horizon)), sys.float_info.min)
+    return math.copysign(NormalDist().inv_cdf(beyond), statistic)
 
 
 def critical_value(share: float) -> float:
     """Return the one-sided 5% point of the fixed-b law, for a bandwidth that is `share` of the sample."""
-    return stdtrit(1.5 / share, 1 - LEVEL) / math.sqrt(1 - share)
+    return student.quantiles(1.5 / share, np.array([1 - LEVEL])).item() / math.sqrt(1 - share)
 
 
 def mean_test(values: Array, horizon: int) -> Array:
@@ -52,19 +43,44 @@ def mean_test(values: Array, horizon: int) -> Array:
     count = values.shape[-1]
     if not testable(count, horizon):
         return np.full(values.shape[:-1], np.nan)
-    score = as_normal(hac_statistic(values, bandwidth(count, horizon)), count, horizon)
+    errors, total = centred(values), values.sum(-1)
+    statistic = ratio(np.abs(total), hac_deviation(errors, bandwidth(count, horizon)))
     # A call for yields to revert wins back its own losses, which shrinks a variance with many lags.
     # So the variance is never less than overlap alone implies.
-    errors = centred(values)
-    products = [(errors[..., lag:] * errors[..., : count - lag]).sum(-1) for lag in range(horizon)]
-    overlap = ratio(np.abs(values.sum(-1)), np.sqrt(np.maximum(2 * sum(products) - products[0], 0)))
-    return ndtr(-np.sign(score) * np.fmin(np.abs(score), overlap))
+    products = [np.vecdot(errors[..., lag:], errors[..., : count - lag]) for lag in range(horizon)]
+    overlap = ratio(np.abs(total), np.sqrt(np.maximum(2 * sum(products) - products[0], 0)))
+    beyond = np.maximum(_fixed_b_tail(statistic, count, horizon), np.nan_to_num(_normal_tail(overlap)))
+    return np.where(total < 0, 1 - beyond, beyond)
+
+
+def hac_deviation(errors: Array, width: int) -> Array:
+    """Return the Newey-West standard deviation of the sum of centred `errors`, with `width - 1` lags."""
+    # Bartlett's weights are what squaring every moving sum of `width` terms gives.
+    count = errors.shape[-1]
+    running = np.zeros((*errors.shape[:-1], count + 2 * width - 1))
+    np.cumsum(errors, -1, out=running[..., width : width + count])
+    moving = running[..., width:] - running[..., :-width]
+    return np.sqrt(np.vecdot(moving, moving) / width)
+
+
+def _fixed_b_tail(statistic: Array, count: int, horizon: int) -> Array:
+    """Return the chance of a higher statistic, if its variance used `bandwidth`.
+
+    Student's t, thus scaled, is close to the fixed-b law, which allows for noise in that variance.
+    """
+    share = bandwidth(count, horizon) / count
+    return student.tail(1.5 / share, statistic * math.sqrt(1 - share))
+
+
+def _normal_tail(z: Array) -> Array:
+    return np.vectorize(math.erfc, [float])(z / math.sqrt(2)) / 2
 
 
 def centred(values: Array) -> Array:
     """Subtract the mean, so that a constant series becomes exactly zero."""
-    shifted = values - values[..., :1]
-    return shifted - shifted.sum(-1, keepdims=True) / max(values.shape[-1], 1)
+    shifted = np.subtract(values, values[..., :1], dtype=float)
+    shifted -= shifted.sum(-1, keepdims=True) / max(values.shape[-1], 1)
+    return shifted
 
 
 def centred_on_past(calls: Array, horizon: int) -> Array:

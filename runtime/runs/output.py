@@ -215,7 +215,8 @@ def _write(path: Path, content: Any) -> None:
     elif path.suffix == ".json":
         path.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", "utf-8")
     elif path.suffix == ".parquet":
-        content.to_parquet(path, index=False)
+        # Most columns of numbers never repeat, so a dictionary of their values is given up early.
+        content.to_parquet(path, index=False, dictionary_pagesize_limit=2**17, write_statistics=False)
     else:
         from curvezoo.runtime.tables.spreadsheet import write_csv
 

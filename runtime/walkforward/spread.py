@@ -57,8 +57,9 @@ def with_doubt(departures: Array, change: Array, levels: tuple[float, ...]) -> A
     """
     normal = normal_scores(levels)
     # Next to the median, a skewed sampler's quantile may have the other sign than the normal's.
-    squares = departures * np.abs(departures) + np.multiply.outer(normal * np.abs(normal), change**2)
-    return np.copysign(np.sqrt(np.abs(squares)), squares)
+    squares, room = np.multiply.outer(normal * np.abs(normal), change**2), np.abs(departures)
+    squares += np.multiply(room, departures, out=room)
+    return np.copysign(np.sqrt(np.abs(squares, out=room), out=room), squares, out=room)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +102,8 @@ class Spread:
         today = self.past.curves.rates[origins]
         changes = {horizon: expected.forecast - today for horizon, expected in curves.items()}
         change = expected_changes(changes, np.array([step]))[0] @ weights
-        return with_doubt(self.departures(origins, step, weights, levels), change, levels) + (
-            today @ weights + change
-        )
+        found = with_doubt(self.departures(origins, step, weights, levels), change, levels)
+        return np.add(found, today @ weights + change, out=found)
 
     def distribution(self, origin: int, curves: dict[int, Array]) -> Distribution:
         """Return the joint distribution around the (tenors,) curves that a model expects, by horizon."""

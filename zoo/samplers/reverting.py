@@ -7,6 +7,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from msgspec import Meta
 
+from curvezoo.zoo import student
 from curvezoo.zoo.curves import interpolation
 from curvezoo.zoo.observations import Observations
 from curvezoo.zoo.samplers.elliptical import Elliptical, RiskSource
@@ -68,9 +69,7 @@ class Reverting(Elliptical):
         return np.column_stack([soon, weeks - soon]) @ np.array(list(WEIGHTS.values())).T
 
     def standard_quantiles(self, levels: Array) -> Array:
-        from scipy.special import stdtrit
-
-        return stdtrit(self.degrees, levels) * np.sqrt(1 - 2 / self.degrees)
+        return student.quantiles(self.degrees, levels) * np.sqrt(1 - 2 / self.degrees)
 
     def sizes(self, paths: int, rng: np.random.Generator) -> Array:
         return np.sqrt((self.degrees - 2) / rng.chisquare(self.degrees, paths))

@@ -52,10 +52,12 @@ def test_they_find_a_planted_signal():
 
 
 @pytest.mark.parametrize("width", [1, 4, 30])
-def test_the_statistic_is_statsmodels(width):
+def test_the_deviation_is_statsmodels(width):
     values = 0.2 + np.convolve(np.random.default_rng(1).normal(size=300), np.ones(4), "valid")
     fit = sm.OLS(values, np.ones(len(values))).fit(cov_type="HAC", cov_kwds={"maxlags": width - 1})
-    assert significance.hac_statistic(values, width) == pytest.approx(fit.tvalues[0])
+    assert significance.hac_deviation(values - values.mean(), width) == pytest.approx(
+        len(values) * fit.bse[0]
+    )
 
 
 def test_clark_west_is_the_adjusted_difference_in_squared_errors():
