@@ -19,7 +19,11 @@ def ratio(top: Array | float, bottom: Array | float) -> Array:
 
 def mean_defined(values: Array, axis: int = -1) -> Array:
     """Return the mean of the values that are not NaN, or NaN if there are none."""
-    return ratio(np.nansum(values, axis), (~np.isnan(values)).sum(axis))
+    # NumPy adds up several times faster along the last axis than across a short one.
+    terms = np.array(np.moveaxis(values, axis, -1), float, order="C")
+    missing = np.isnan(terms)
+    terms[missing] = 0
+    return ratio(terms.sum(-1), terms.shape[-1] - missing.sum(-1))
 
 
 def outcomes(rates: Array, imputed: Array, origins: Array, horizon: int) -> Array:

@@ -19,9 +19,7 @@ def test_each_file_is_read_as_omegaconf_reads_it():
 
 def test_each_file_is_composed_as_hydra_composes_it():
     composer = hydra_internals.Composer([PACKAGED])
-    for path in (
-        path for path in PACKAGED.rglob("*.yaml") if "tuned" not in path.relative_to(PACKAGED).parts
-    ):
+    for path in PACKAGED.rglob("*.yaml"):
         name = path.relative_to(PACKAGED)
         theirs = OmegaConf.to_container(composer.compose(name.as_posix(), {})[0])
         assert repr(compose_packaged(path, {})) == repr(reduce(dict.get, name.parts[:-1], theirs))
