@@ -66,14 +66,14 @@ def assess(
         period: Trading(Comparison(period, entries, market, phases if period == "test" else ()), rule)
         for period, entries in forecasts.items()
     }
-    boards = {period: leaderboard(trading, same_close, seed) for period, trading in periods.items()}
+    with ThreadPoolExecutor(1) as pool:  # These tests are NumPy's work, so they can use another core.
+        luck = {name: pool.submit(_luck, each.comparison, seed) for name, each in periods.items() if select}
+        boards = {period: leaderboard(trading, same_close, seed) for period, trading in periods.items()}
 
     selection = None
     if select:
-        with ThreadPoolExecutor(1) as pool:  # These tests are NumPy's work, so they can use a second core.
-            luck = {period: pool.submit(_luck, each.comparison, seed) for period, each in periods.items()}
-            selection = recommend(periods["validation"], boards["validation"])
-            selection["hindsight"] = hindsight(periods["test"], boards["test"]) if "test" in periods else None
+        selection = recommend(periods["validation"], boards["validation"])
+        selection["hindsight"] = hindsight(periods["test"], boards["test"]) if "test" in periods else None
         selection["luck"] = {}
         for period, board in boards.items():
             selection["luck"][period], p_values = luck[period].result()

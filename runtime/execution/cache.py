@@ -42,10 +42,10 @@ class Cache:
 
     def get(self, key: str) -> Result | None:
         """Return an entry, or None if it is missing or damaged."""
-        path = self.folder / f"{key}.fit"
+        path = f"{self.folder}/{key}.fit"
         try:
-            header, _, data = path.read_bytes().partition(b"\n")
-            facts = json.loads(header)
+            with open(path, "rb") as file:
+                facts, data = json.loads(file.readline()), file.read()
             result = Result(data, facts["seconds"]) if facts["check"] == _check(key, data) else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
