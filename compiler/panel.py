@@ -38,6 +38,8 @@ class Panel:
         error."""
         table = np.column_stack(list(columns.values()))
         known = np.isfinite(table)
+        if known.all():
+            return table
         whole = known.all(axis=1)
         first = int(whole.argmax()) if whole.any() else len(table) - 1
         if not whole[first:].all():

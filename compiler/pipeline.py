@@ -103,10 +103,11 @@ class Pipeline:
                     f"the {kind} forecaster gave the shape {output.shape} for {today.series.shape}"
                 )
             result = self.curves(output, today)
-        rates = self.panel.curves.rates
-        extent = np.maximum.accumulate(rates.max(axis=1)) - np.minimum.accumulate(rates.min(axis=1))
-        moves = np.abs(result.forecast - today.curves.rates).max(axis=1)
-        if (wild := ~(moves < WILD * (extent[-origins:] + 1))).any():
+        rates, before = today.curves.rates, self.panel.curves.rates[: len(self.panel) + 1 - origins]
+        highest = np.maximum.accumulate(rates.max(axis=1, initial=before.max()))
+        lowest = np.minimum.accumulate(rates.min(axis=1, initial=before.min()))
+        moves = np.abs(result.forecast - rates).max(axis=1)
+        if (wild := ~(moves < WILD * (highest - lowest + 1))).any():
             raise CurvezooError(
                 f"the {kind} forecaster diverged: on {self.panel.dates[-origins:][wild][0]} "
                 f"it forecast a move of {moves[wild][0]:.4g} points"
@@ -139,7 +140,7 @@ class Pipeline:
                 yield from series.items()
                 continue
             values = compressor.encode(self.states[slots[category]], self.panel.complete(series))
-            values = np.pad(values, [(len(self.panel) - len(values), 0), (0, 0)], constant_values=np.nan)
+            values = np.vstack([np.full((len(self.panel) - len(values), values.shape[1]), np.nan), values])
             numbered = [f"{category} {number + 1}" for number in range(values.shape[1])]
             names = (
                 list(series) if not compressor.compresses else [category] if len(numbered) == 1 else numbered

@@ -53,13 +53,6 @@ def normal_scores(levels: Iterable[float]) -> Array:
     return np.array([NormalDist().inv_cdf(level) for level in levels])
 
 
-def regress(x: Array, y: Array) -> tuple[Array, Array]:
-    """Return the constant and the slopes of least squares. Inputs that repeat others share their slopes."""
-    x_mean, y_mean = x.mean(axis=0), y.mean(axis=0)
-    slopes = np.linalg.lstsq(x - x_mean, y - y_mean, rcond=1e-8)[0]
-    return np.asarray(y_mean - x_mean @ slopes), slopes
-
-
 def principal_axes(centred: Array, count: int) -> Array:
     """Return the (columns, count) principal axes, with their signs fixed so that refits agree.
 

@@ -1,5 +1,6 @@
 """Training a network from scratch, or from a checkpoint to the same result."""
 
+from functools import lru_cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -37,7 +38,7 @@ def train(
 
     `options` are further fields of `Training`.
     """
-    order = shuffled(rows or len(x), recipe.epochs, context.rng(ORDER))
+    order = _order(rows or len(x), recipe.epochs, context.seed)
     start = context.checkpoint if options.get("holdout") is None else None
     done = int(start["epochs"].max()) if start else 0
     weights = start["weights"] if start else network.initial(members, context.rng(WEIGHTS))
@@ -54,3 +55,11 @@ def train(
     )
     trained = context.backend.train(job)
     return {"weights": trained.weights, "squares": trained.squares, "epochs": trained.epochs + done}
+
+
+@lru_cache(maxsize=2)
+def _order(rows: int, epochs: int, seed: int) -> Array:
+    """Return the batch order. A study's networks of one refit date share it, and are fitted together."""
+    order = shuffled(rows, epochs, np.random.default_rng([seed, ORDER]))
+    order.flags.writeable = False
+    return order

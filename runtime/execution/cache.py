@@ -42,9 +42,9 @@ class Cache:
 
     def get(self, key: str) -> Result | None:
         """Return an entry, or None if it is missing or damaged."""
-        path = f"{self.folder}/{key}.fit"
+        path = self.folder / f"{key}.fit"
         try:
-            with open(path, "rb") as file:
+            with path.open("rb") as file:
                 facts, data = json.loads(file.readline()), file.read()
             result = Result(data, facts["seconds"]) if facts["check"] == _check(key, data) else None
         except (OSError, ValueError, KeyError, TypeError):

@@ -39,7 +39,7 @@ def test_diebold_li_on_the_fama_bliss_yields(fama_bliss, horizon, expected):
 def test_the_cochrane_piazzesi_factor_on_the_fama_bliss_yields(fama_bliss):
     curves = Curves(fama_bliss[["12M", "24M", "36M", "48M", "60M"]].to_numpy(), np.arange(1.0, 6), 12)
     forwards = np.column_stack(list(YearForwards().compute(curves, {}, 12).values()))
-    constant, slopes = ReturnFactor().factor(forwards, curves)
+    constant, slopes = next(ReturnFactor().factors(forwards, curves, len(curves) - 1))
     assert [constant, *slopes] == pytest.approx([-5.06, -2.30, 1.52, 2.87, 0.57, -2.08], abs=0.006)
 
 
@@ -54,7 +54,7 @@ def test_cochrane_piazzesi_forecasts_the_return_that_its_factor_predicts(fama_bl
 
     curves = Curves(rates.to_numpy()[:-12], np.arange(1.0, 6), 12)
     forwards = np.diff(curves.rates * curves.years, prepend=0)
-    constant, slopes = ReturnFactor().factor(forwards, curves)
+    constant, slopes = next(ReturnFactor().factors(forwards, curves, len(curves) - 1))
     assert excess.mean() == pytest.approx(constant + forwards[-1] @ slopes)
 
 

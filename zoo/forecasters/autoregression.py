@@ -8,9 +8,11 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from msgspec import Meta
 
-from curvezoo.zoo.contract import Columns, Context, Forecaster, History, Mode
+from curvezoo.zoo.contract import Columns, History, Mode
 from curvezoo.zoo.curves import Curves
 from curvezoo.zoo.errors import CurvezooError
+from curvezoo.zoo.forecasters.reestimated import Reestimated
+from curvezoo.zoo.regression import triangles
 from curvezoo.zoo.series import lag
 from curvezoo.zoo.types import Array, Positive, State
 
@@ -20,21 +22,20 @@ LagCount = Annotated[int, Meta(ge=1, le=26)]
 def iterate(coefficients: Array, steps: int) -> Array:
     """Return the (steps, terms, series) matrices that forecast each later y from (1, y[t], y[t-1], ...)."""
     terms, series = coefficients.shape
-    regressors, path = np.eye(terms), []
-    for _ in range(steps):
-        path.append(regressors @ coefficients)
-        regressors = np.hstack([regressors[:, :1], path[-1], regressors[:, 1 : terms - series]])
-    return np.array(path)
+    # This turns one row's terms into the next row's: the constant stays, and each lag moves back a place.
+    onward = np.eye(terms, k=series)
+    onward[0], onward[0, 0], onward[:, 1 : 1 + series] = 0, 1, coefficients
+    path = np.empty((steps, terms, series))
+    path[0] = coefficients
+    for step in range(1, steps):
+        np.matmul(onward, path[step - 1], out=path[step])
+    return path
 
 
-class Autoregression(Forecaster):
+class Autoregression(Reestimated):
     modes: ClassVar[tuple[Mode, ...]] = ("factor",)
     takes_extras: ClassVar[bool] = False
     changes: ClassVar[bool] = True
-    seeded: ClassVar[bool] = False
-
-    def update(self, state: State, history: History, context: Context) -> State:
-        return self.fit(history, context)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class OnDifferences(Autoregression):
 
     @abstractmethod
     def groups(self, count: int) -> list[list[int]]:
-        """Split the numbers of `count` series into groups. A series is regressed on its own group's lags."""
+        """Split `count` series, by number, into equal groups. Each is regressed on its own group's lags."""
 
     def inputs(self, columns: Columns, curves: Curves) -> Columns:
         steps = {}
@@ -67,38 +68,25 @@ class OnDifferences(Autoregression):
             for name, values in steps.items()
         }
 
-    def fit(self, history: History, context: Context) -> State:
-        return next(self._states(history, len(history) - 1))
-
-    def states(self, state: State, history: History, first: int, context: Context) -> Iterator[State]:
-        if context.update == "none":
-            return super().states(state, history, first, context)
-        return self._states(history, first)
-
     def predict(self, state: State, x: Array) -> Array:
         count = state["total"].shape[1]
         total = state["total"][0] + x[:, count:] @ state["total"][1:]
         return x[:, :count] * np.expm1(total) if self.differences == "log" else total
 
-    def _states(self, history: History, first: int) -> Iterator[State]:
-        """Yield the least-squares state on each row from `first`.
-
-        The triangle of a QR decomposition stands for all the rows so far, so a new row costs little.
-        """
+    def estimates(self, history: History, first: int) -> Iterator[State]:
         count = history.series.shape[1]
         steps = history.x[:, count:]
         # Each row has the constant and the lagged changes, and then the changes that they explain.
         table = np.column_stack([np.ones(len(steps) - 1), steps[:-1], steps[1:, :count]])
-        triangle = table[:first]
-        for row in range(first, len(history)):
-            triangle = np.asarray(np.linalg.qr(triangle, mode="r"))
+        groups = np.array(self.groups(count))
+        lagged = [1 + count * back + groups for back in range(self.lags)]
+        terms = np.hstack([np.zeros((len(groups), 1), int), *lagged])
+        for triangle in triangles(table, first):
             coefficients = np.zeros((table.shape[1] - count, count))
-            for group in self.groups(count):
-                terms = [0, *(1 + count * back + n for back in range(self.lags) for n in group)]
-                targets = triangle[:, -count:][:, group]
-                coefficients[np.ix_(terms, group)] = np.linalg.lstsq(triangle[:, terms], targets, 1e-12)[0]
+            for group, own in zip(groups, terms, strict=True):
+                found = np.linalg.lstsq(triangle[:, own], triangle[:, group - count], 1e-12)[0]
+                coefficients[own[:, None], group] = found
             yield {"total": iterate(coefficients, history.horizon).sum(axis=0)}
-            triangle = np.vstack([triangle, table[row : row + 1]])
 
 
 @dataclass(frozen=True)
@@ -144,21 +132,22 @@ class BVAR(Autoregression):
             for name, values in columns.items()
         }
 
-    def fit(self, history: History, context: Context) -> State:
-        steps = np.diff(history.series, axis=0)
-        count = steps.shape[1]
-        x = np.column_stack([np.ones(len(steps)), history.x[:-1]])
-        noise = np.tile(np.maximum(steps.std(axis=0), 1e-6), self.lags)
+    def estimates(self, history: History, first: int) -> Iterator[State]:
+        count, terms = history.series.shape[1], 1 + history.x.shape[1]
+        table = np.column_stack([np.ones(len(history) - 1), history.x[:-1], np.diff(history.series, axis=0)])
         decay = np.repeat(np.arange(1, self.lags + 1), count)
         own = np.tile(np.eye(count, dtype=bool), self.lags)
-        # (equations, terms): each equation's noise variance over the prior's. The constant is free.
-        penalty = np.pad(
-            (decay * noise / (self.tightness * np.where(own, 1, self.cross))) ** 2, [(0, 0), (1, 0)]
-        )
-        normal = x.T @ x + penalty[:, :, None] * np.eye(x.shape[1])
-        departure = np.linalg.solve(normal, (steps.T @ x)[:, :, None])[:, :, 0].T
-        no_change = np.eye(x.shape[1], count, k=-1)
-        return {"change": iterate(no_change + departure, history.horizon)[-1] - no_change}
+        prior = self.tightness * np.where(own, 1, self.cross) / decay
+        no_change, slopes = np.eye(terms, count, k=-1), np.arange(1, terms)
+        for rows, triangle in enumerate(triangles(table, first), first):
+            x, steps = triangle[:, :terms], triangle[:, terms:]
+            # The triangle's first row holds the means, so the others hold the variances.
+            noise = np.maximum(np.sum(steps[1:] ** 2, axis=0) / rows, 1e-12)
+            # Each equation's penalty is the noise variance over the prior's. The constant is free.
+            normal = np.tile(x.T @ x, (count, 1, 1))
+            normal[:, slopes, slopes] += np.tile(noise, self.lags) / prior**2
+            departure = np.linalg.solve(normal, (steps.T @ x)[:, :, None])[:, :, 0].T
+            yield {"change": iterate(no_change + departure, history.horizon)[-1] - no_change}
 
     def predict(self, state: State, x: Array) -> Array:
         return state["change"][0] + x @ state["change"][1:]

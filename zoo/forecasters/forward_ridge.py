@@ -7,9 +7,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from curvezoo.zoo.contract import Context, Feature, Forecaster, History, Mode
+from curvezoo.zoo.contract import Feature, History, Mode
 from curvezoo.zoo.curves import interpolation
 from curvezoo.zoo.features.shape import CurveForwards
+from curvezoo.zoo.forecasters.reestimated import Reestimated
 from curvezoo.zoo.priors import Prior
 from curvezoo.zoo.series import fading_mean, volatility
 from curvezoo.zoo.types import Array, Positive, State, Years
@@ -22,7 +23,7 @@ NEAR = 1.5
 
 
 @dataclass(frozen=True)
-class ForwardRidge(Forecaster):
+class ForwardRidge(Reestimated):
     """Forward rates come true, but for a correction that a ridge regression learns at each tenor.
 
     The regressors are that tenor's forward spread, the same less its usual size, and the model's inputs.
@@ -34,7 +35,6 @@ class ForwardRidge(Forecaster):
     title: ClassVar[str] = "forward rates with a ridge correction"
     modes: ClassVar[tuple[Mode, ...]] = ("direct",)
     changes: ClassVar[bool] = True
-    seeded: ClassVar[bool] = False
     needs_inputs: ClassVar[bool] = False
     own_features: ClassVar[tuple[Feature, ...]] = (CurveForwards(),)
 
@@ -47,19 +47,8 @@ class ForwardRidge(Forecaster):
     prior_years: Years = 20
     """The prior weighs as much as so many years of the market's own history."""
 
-    def fit(self, history: History, context: Context) -> State:
-        return next(self._states(history, len(history) - 1))
-
-    def update(self, state: State, history: History, context: Context) -> State:
-        return self.fit(history, context)
-
     def predict(self, state: State, x: Array) -> Array:
         return state["constant"] + x @ state["slopes"]
-
-    def states(self, state: State, history: History, first: int, context: Context) -> Iterator[State]:
-        if context.update == "none":
-            return super().states(state, history, first, context)
-        return self._states(history, first)
 
     def pooled(self, histories: Sequence[History], weeks: int) -> dict[str, float]:
         """Return a prior's values for a horizon of `weeks`, from some markets' histories at that horizon."""
@@ -76,8 +65,8 @@ class ForwardRidge(Forecaster):
             for name, value in zip(self._names(histories[0]), _ridge(total, 0, self.penalty), strict=True)
         }
 
-    def _states(self, history: History, first: int) -> Iterator[State]:
-        """Yield the state on each row from `first`. All of them are solved at once."""
+    def estimates(self, history: History, first: int) -> Iterator[State]:
+        """Solve for all the rows at once."""
         tenors, prior = history.series.shape[1], self._prior(history, first)
         years = (np.arange(first, len(history)) + 1 - history.horizon) / history.curves.per_year
         # Without a prior, plain forward rates weigh as much as a year, which steadies a short history.

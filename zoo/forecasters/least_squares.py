@@ -1,29 +1,27 @@
 """Ordinary least squares over the horizon, as Diebold and Li (2006) use it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from curvezoo.zoo.contract import Context, Forecaster, History, Mode
-from curvezoo.zoo.series import regress
+from curvezoo.zoo.contract import History, Mode
+from curvezoo.zoo.forecasters.reestimated import Reestimated
+from curvezoo.zoo.regression import centred_triangles, regressions
 from curvezoo.zoo.types import Array, State
 
 
 @dataclass(frozen=True)
-class LeastSquares(Forecaster):
+class LeastSquares(Reestimated):
     """Each output is regressed on a constant and all the inputs, one horizon earlier."""
 
     kind: ClassVar[str] = "ols"
     title: ClassVar[str] = "least squares"
-    seeded: ClassVar[bool] = False
 
-    def fit(self, history: History, context: Context) -> State:
-        constant, slopes = regress(*history.pairs())
-        return {"constant": constant, "slopes": slopes}
-
-    def update(self, state: State, history: History, context: Context) -> State:
-        return self.fit(history, context)
+    def estimates(self, history: History, first: int) -> Iterator[State]:
+        for constant, slopes in regressions(*history.pairs(), first + 1 - history.horizon):
+            yield {"constant": constant, "slopes": slopes}
 
     def predict(self, state: State, x: Array) -> Array:
         return state["constant"] + x @ state["slopes"]
@@ -38,7 +36,10 @@ class OwnLevel(LeastSquares):
     modes: ClassVar[tuple[Mode, ...]] = ("factor",)
     takes_extras: ClassVar[bool] = False
 
-    def fit(self, history: History, context: Context) -> State:
-        x, y = history.pairs()
-        constants, slopes = zip(*(regress(x[:, [n]], y[:, n]) for n in range(x.shape[1])), strict=True)
-        return {"constant": np.array(constants), "slopes": np.diag(np.concatenate(slopes))}
+    def estimates(self, history: History, first: int) -> Iterator[State]:
+        count = history.x.shape[1]
+        for means, centred in centred_triangles(np.hstack(history.pairs()), first + 1 - history.horizon):
+            x, y = centred[:, :count], centred[:, count:]
+            squares = np.vecdot(x.T, x.T)
+            slopes = np.divide(np.vecdot(x.T, y.T), squares, out=np.zeros(count), where=squares > 0)
+            yield {"constant": means[count:] - means[:count] * slopes, "slopes": np.diag(slopes)}

@@ -41,10 +41,11 @@ class Ridge(Weighted):
         """Yield the state on each row from `first`. A new pair is added to the weighted sums of products."""
         x, y = history.pairs()
         table, terms = np.column_stack([np.ones(len(x)), scale(x, state["scaler"]), y]), 1 + x.shape[1]
+        each_rows_weights = self.running_weights(history, first)
         for row in range(first, len(history)):
             known = table[: row + 1 - history.horizon]
             if row == first or self.volatility_weights:  # A new row changes every volatility weight.
-                weights = self.weights(history[: row + 1])
+                weights = next(each_rows_weights)
                 sums = (known[:, :terms].T * (weights / weights[-1])) @ known
             else:
                 sums = self.fading(history) * sums + np.outer(known[-1, :terms], known[-1])
@@ -54,6 +55,6 @@ class Ridge(Weighted):
         """Solve from the mean products of (1, inputs) with (1, inputs, outputs)."""
         inputs, means = len(products) - 1, self.intercept * products[0, 1:]
         centred = products[1:, 1:] - np.outer(means[:inputs], means)
-        centred[range(inputs), range(inputs)] += self.penalty
+        centred[np.diag_indices(inputs)] += self.penalty
         slopes = np.linalg.solve(centred[:, :inputs], centred[:, inputs:])
         return {"slopes": slopes, "constant": means[inputs:] - means[:inputs] @ slopes}

@@ -1,5 +1,6 @@
 """Weights on training pairs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,14 +25,20 @@ class Weighted(Forecaster):
 
     def weights(self, history: History) -> Array:
         """Return the (pairs,) weight of each training pair. Their mean is 1."""
-        curves, pairs = history.curves, len(history) - history.horizon
-        weights = np.ones(pairs)
+        return next(self.running_weights(history, len(history) - 1))
+
+    def running_weights(self, history: History, first: int) -> Iterator[Array]:
+        """Yield the `weights` of the pairs that are known on each row from `first`."""
+        curves, most = history.curves, len(history) - history.horizon
+        by_age = np.ones(most)
         if self.half_life:
-            weights *= 0.5 ** (np.arange(pairs)[::-1] / (self.half_life * curves.per_year))
+            by_age = 0.5 ** (np.arange(most)[::-1] / (self.half_life * curves.per_year))
         if self.volatility_weights:
-            level = curves.rates[:pairs].mean(axis=1)
-            variance = volatility(level, curves.rows_in(26)) ** 2
-            variance[0] = typical = np.nanmean(variance) + 1e-8
-            # The floor keeps a spell of pinned rates from outweighing all else.
-            weights /= variance + 0.25 * typical
-        return weights / weights.mean()
+            variance = volatility(curves.rates[:most].mean(axis=1), curves.rows_in(26)) ** 2
+        for pairs in range(first + 1 - history.horizon, most + 1):
+            weights = by_age[-pairs:]
+            if self.volatility_weights:
+                variance[0] = typical = variance[1:pairs].mean() + 1e-8
+                # The floor keeps a spell of pinned rates from outweighing all else.
+                weights = weights / (variance[:pairs] + 0.25 * typical)
+            yield weights / weights.mean()

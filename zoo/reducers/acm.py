@@ -7,7 +7,8 @@ import numpy as np
 
 from curvezoo.zoo.contract import Context, TermStructure
 from curvezoo.zoo.curves import Curves
-from curvezoo.zoo.series import principal_axes, regress
+from curvezoo.zoo.regression import regress
+from curvezoo.zoo.series import principal_axes
 from curvezoo.zoo.types import Array, Count, State
 
 PRICED_BONDS = 20
