@@ -73,11 +73,11 @@ def chain(activation: int, h: Lanes, gradient: Lanes) -> Lanes:
     return gradient
 
 
-def mean_square(square: Lanes, gradient: Lanes) -> Lanes:
-    """Return RMSprop's next running mean of squared gradients."""
-    return fma(UPTAKE * gradient, gradient, DECAY * square)
+def mean_square(square: Lanes, total: Lanes, scale: Lanes) -> Lanes:
+    """Return RMSprop's next running mean of squared gradients. The gradient is `scale * total`."""
+    return fma(UPTAKE * scale * scale * total, total, DECAY * square)
 
 
-def descend(weight: Lanes, square: Lanes, gradient: Lanes, rate: Lanes) -> Lanes:
+def descend(weight: Lanes, square: Lanes, total: Lanes, scale: Lanes, rate: Lanes) -> Lanes:
     """Return the weight after RMSprop's step. `square` already includes this gradient."""
-    return fma(gradient, over_root(-rate, square + EPSILON), weight)
+    return fma(total, over_root(-rate * scale, square + EPSILON), weight)

@@ -8,7 +8,7 @@ keeps the product's order, and so gives its bits. The last layer must be linear.
 from typing import NamedTuple, TypeAlias
 
 from curvezoo.compiler.fused.formulas import LINEAR, ONE, RELU, ZERO, Lanes, activate, chain, fma
-from curvezoo.compiler.fused.loop import activate_outputs, loss_factors
+from curvezoo.compiler.fused.loop import activate_outputs
 from curvezoo.compiler.fused.primitives import (
     BLOCK,
     Block,
@@ -41,12 +41,19 @@ class Layer(NamedTuple):
     pitch: int
     width: int
     factors: int
-    """The first slot of the rows' factors on the gradient of the loss."""
+    """The first slot of the rows' factors on their errors."""
+    plain: int
+    """How many of the first rows have a factor of one, which is neither stored nor applied."""
 
 
-def layer_of(job: Record, at: Record) -> Layer:
+def layer_of(job: Record, at: Record, rows: Array) -> Layer:
     own = at["inputs"], at["units"], at["activation"], at["matrix"], at["source"], at["sink"]
-    return Layer(*own, job["gradient"] + at["matrix"], job["pitch"], job["width"], job["scratch"])
+    shared = job["pitch"], job["width"], job["scratch"], plain_rows(job, rows)
+    return Layer(*own, job["gradient"] + at["matrix"], *shared)
+
+
+def plain_rows(job: Record, rows: Array) -> int:
+    return 0 if job["row_weights"] else len(rows) - len(rows) % BLOCK
 
 
 def forward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Array) -> None:
@@ -54,13 +61,11 @@ def forward(memory: Array, job: Record, layers: Array, numbers: Array, rows: Arr
 
 
 def add_gradient(
-    memory: Array, archive: Array, job: Record, layers: Array, numbers: Array, rows: Array, batch: int
+    memory: Array, archive: Array, job: Record, layers: Array, numbers: Array, rows: Array
 ) -> None:
-    n, last, factors = len(rows), job["depth"] - 1, job["scratch"]
-    for r in blocks(n):
-        store(memory, factors + r, loss_factors(archive, job, rows, r, batch * layers[last]["units"]))
-    for r in range(n, n + -n % BLOCK):  # These rows only fill the last block.
-        memory[factors + r] = ZERO
+    n, last, weights = len(rows), job["depth"] - 1, job["row_weights"]
+    for r in range(plain_rows(job, rows), n + -n % BLOCK):  # Those after `n` only fill the last block.
+        memory[job["scratch"] + r] = ZERO if r >= n else archive[weights + rows[r]] if weights else ONE
     if not last:
         apply_layer(memory, job, layers[0], rows, numbers, numbers)
         return
@@ -85,7 +90,7 @@ def apply_layer(
 
     Each pattern of Nones gets machine code of its own, and so does each call of `apply_units`.
     """
-    layer = layer_of(job, record)
+    layer = layer_of(job, record, rows)
     # The others go in twos, because a unit that is alone leaves multipliers idle.
     in_threes = max(0, layer.units - 2 * (-layer.units % 3))
     for r in blocks(len(rows)):
@@ -130,7 +135,9 @@ def finish_unit(
         store(memory, layer.sink + j * layer.pitch + r, activate(early, z))
     else:
         error = z - gather(targets, at, layer.width - layer.units + j)
-        take_delta(memory, layer, j, r, load(memory, layer.factors + r) * error, at, inputs)
+        if r >= layer.plain:
+            error = load(memory, layer.factors + r) * error
+        take_delta(memory, layer, j, r, error, at, inputs)
 
 
 def take_delta(memory: Array, layer: Layer, j: int, r: int, delta: Block, at: Places, inputs: Table) -> None:
@@ -150,7 +157,7 @@ def take_delta(memory: Array, layer: Layer, j: int, r: int, delta: Block, at: Pl
 
 def go_back(memory: Array, job: Record, record: Record, before: Record, rows: Array, inputs: Table) -> None:
     """Add to the gradient of a layer's weights, and find the deltas of the layer before it."""
-    layer, earlier = layer_of(job, record), layer_of(job, before)
+    layer, earlier = layer_of(job, record, rows), layer_of(job, before, rows)
     for r in blocks(len(rows)):
         at = places(rows, r, layer.width)
         for i in range(layer.inputs):

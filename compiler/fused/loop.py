@@ -23,7 +23,6 @@ from curvezoo.compiler.fused.formulas import (
     mean_square,
 )
 from curvezoo.compiler.fused.primitives import (
-    Block,
     Record,
     blocks,
     cells,
@@ -78,20 +77,15 @@ def activate_outputs(memory: Array, layer: Record, pitch: int, n: int) -> None:
             store(memory, slot, activate(activation, load(memory, slot)))
 
 
-def loss_factors(archive: Array, job: Record, rows: Array, r: int, errors: int) -> Block:
-    """Return what turns a block's errors into the gradient of a loss that is the mean of `errors` squares."""
-    scale, weights = np.float32(2) / np.float32(errors), job["row_weights"]
-    return scale * gather(archive, places(rows, r, 1), weights) if weights else scale
-
-
 def differentiate_loss(
-    memory: Array, archive: Array, job: Record, last: Record, numbers: Array, rows: Array, batch: int
+    memory: Array, archive: Array, job: Record, last: Record, numbers: Array, rows: Array
 ) -> None:
-    """Replace the last layer's outputs with the gradient of the batch's loss before their activation."""
-    pitch, width = job["pitch"], job["width"]
+    """Replace the last layer's outputs with the gradient before their activation."""
+    pitch, width, weights = job["pitch"], job["width"], job["row_weights"]
     outputs, sink, activation = last["units"], last["sink"], last["activation"]
     for r in blocks(len(rows)):
-        factor, at = loss_factors(archive, job, rows, r, batch * outputs), places(rows, r, width)
+        factor = gather(archive, places(rows, r, 1), weights) if weights else ONE
+        at = places(rows, r, width)
         for u in range(outputs):
             slot = sink + u * pitch + r
             h = load(memory, slot)
@@ -118,17 +112,18 @@ def backward(memory: Array, job: Record, layers: Array, n: int) -> None:
 
 
 def add_gradient(
-    memory: Array, archive: Array, job: Record, layers: Array, numbers: Array, rows: Array, batch: int
+    memory: Array, archive: Array, job: Record, layers: Array, numbers: Array, rows: Array
 ) -> None:
-    """Add these rows' share to the gradient of a batch that has `batch` rows."""
+    """Add the gradient of half of these rows' weighted squared errors. `update` scales it to a mean's."""
     forward(memory, job, layers, numbers, rows)
-    differentiate_loss(memory, archive, job, layers[job["depth"] - 1], numbers, rows, batch)
+    differentiate_loss(memory, archive, job, layers[job["depth"] - 1], numbers, rows)
     backward(memory, job, layers, len(rows))
 
 
-def update(memory: Array, job: Record, layers: Array) -> None:
-    """Take one step, and clear the gradient."""
+def update(memory: Array, job: Record, layers: Array, errors: int) -> None:
+    """Take one step on the mean of the squares of so many `errors`, and clear the gradient."""
     size, gradient, rate, shrink = job["size"], job["gradient"], job["rate"], job["shrink"]
+    scale = np.float32(2) / np.float32(errors)
     if shrink != ONE:
         for depth in range(job["depth"]):
             matrix = layers[depth]["matrix"]
@@ -137,9 +132,9 @@ def update(memory: Array, job: Record, layers: Array) -> None:
         synchronise()
     # A processor overlaps the work on more weights in two short loops than in one long one.
     for i in cells(size):
-        memory[size + i] = mean_square(memory[size + i], memory[gradient + i])
+        memory[size + i] = mean_square(memory[size + i], memory[gradient + i], scale)
     for i in cells(size):
-        memory[i] = descend(memory[i], memory[size + i], memory[gradient + i], rate)
+        memory[i] = descend(memory[i], memory[size + i], memory[gradient + i], scale, rate)
         memory[gradient + i] = ZERO
     synchronise()
 
@@ -197,9 +192,9 @@ def train(
     for _ in range(first, last):
         at, end = begin, min(begin + batch_size, (epoch + 1) * epoch_rows)
         while at < end:
-            add_gradient(memory, archive, job, layers, numbers, order[at : min(at + chunk, end)], end - begin)
+            add_gradient(memory, archive, job, layers, numbers, order[at : min(at + chunk, end)])
             at += chunk
-        update(memory, job, layers)
+        update(memory, job, layers, (end - begin) * output["units"])
         begin = end
         if end < (epoch + 1) * epoch_rows:
             continue
