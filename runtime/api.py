@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from curvezoo.runtime.commands import perform
 from curvezoo.runtime.commands.list import listing
@@ -389,7 +390,9 @@ def _call(command: str, arguments: dict[str, Any]) -> Any:
     keys = [key for key, value in keywords.items() if not isinstance(value, pd.DataFrame)]
     for sentence in ignored([*parse(overrides), *keys], settings, command):
         warnings.warn(sentence, IgnoredSetting, stacklevel=3)
-    return perform(command, settings)
+    # The matrices are small, and idle BLAS threads would only take cores from the rest of the work.
+    with threadpool_limits(1, "blas"):
+        return perform(command, settings)
 
 
 def _folders(given: Folders) -> Sequence[str | Path]:

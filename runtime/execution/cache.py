@@ -70,16 +70,16 @@ class Cache:
     def trim(self) -> None:
         """Delete the entries that have gone unused for longest, until the cache is within its limit."""
         entries = []
-        for path in self.folder.glob("*"):
-            with suppress(OSError):  # Another run may be trimming too.
-                if path.suffix in (".fit", ".draft"):
-                    entries.append(((facts := path.stat()).st_mtime, facts.st_size, path))
+        with suppress(OSError), os.scandir(self.folder) as files:
+            for file in (file for file in files if file.name.endswith((".fit", ".draft"))):
+                with suppress(OSError):  # Another run may be trimming too.
+                    entries.append(((facts := file.stat()).st_mtime, facts.st_size, file.path))
         total = 0
         for _, size, path in sorted(entries, reverse=True):
             total += size
             if total > self.limit:
                 with suppress(OSError):  # Also a read-only cache, which still serves.
-                    path.unlink()
+                    Path(path).unlink()
 
 
 def _check(key: str, data: bytes) -> int:

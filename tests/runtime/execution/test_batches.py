@@ -16,6 +16,7 @@ from curvezoo.zoo.forecasters.autoregression import AR
 from curvezoo.zoo.forecasters.mlp import MLP
 from curvezoo.zoo.forecasters.ridge import Ridge
 from curvezoo.zoo.forecasters.rnn import RNN
+from curvezoo.zoo.reducers.afns import AFNS
 from curvezoo.zoo.reducers.pca import PCA
 
 RATES = 3 + np.random.default_rng(0).normal(0, 0.05, (90, 4)).cumsum(axis=0)
@@ -28,11 +29,11 @@ class Own(Ridge):
     kind: ClassVar[str] = "own"
 
 
-def planned(forecasters):
+def planned(forecasters, reducer=None):
     plan = Plan(Options())
     for forecaster in forecasters:
         for block in (Block(0, 60, 75), Block(0, 75, 90)):
-            plan.walk(Spec(reducer=PCA(), forecaster=forecaster, mode="factor"), PANEL, block)
+            plan.walk(Spec(reducer=reducer or PCA(), forecaster=forecaster, mode="factor"), PANEL, block)
     return plan.tasks
 
 
@@ -48,6 +49,14 @@ def test_batches_shrink_so_that_every_worker_has_some(workers, sizes):
 def test_a_fit_that_may_be_slow_goes_alone_with_its_walk(kind, backend):
     tasks = planned([kind(half_life=number) for number in range(1, 21)])
     assert max(map(len, batches(list(tasks.values()), 1, backend))) == 2
+
+
+@pytest.mark.parametrize(("workers", "batches_of_afns"), [(1, 1), (2, 2)])
+def test_statsmodels_is_loaded_by_one_worker_if_the_others_have_enough_to_do(workers, batches_of_afns):
+    tasks = list(planned([Ridge(penalty=number) for number in range(1, 61)], AFNS()).values())
+    found = batches(tasks, workers, "auto")
+    assert sum(batch[0].role == "reducer" for batch in found) == batches_of_afns
+    assert sum(map(len, found)) == len(tasks)
 
 
 def test_a_batch_gives_what_single_tasks_do_and_a_failure_spares_the_rest(tmp_path):
