@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-THRESHOLDS = (10_000, 50)
+THRESHOLDS = (500_000, 1)
 """Python searches new objects for cycles every so many allocations, and old ones every so many searches."""
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 """The numbers of two settings of the GNU C library's allocator."""
@@ -15,7 +15,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 def manage_memory_for_speed() -> None:
     """Collect garbage less often and not at exit, and keep freed memory for the next array.
 
-    Searching the objects of the imported libraries takes a fifth of a forecast's time otherwise, and
+    Searching the 300,000 objects of the imported libraries takes a fifth of a forecast's time otherwise, and
     handing memory back to the system and asking for it again takes a tenth of a study's.
     """
     gc.set_threshold(*THRESHOLDS)

@@ -78,13 +78,14 @@ def _contest(contest: Mapping[str, Any], board: pd.DataFrame) -> list[Markup]:
         f"{contest['percentile']:.0f}% on all six scores"
     )
     rivals = board[(board["period"] == contest["period"]) & ~board["model"].isin([RANDOM_WALK, FORWARD])]
-    charts = [_distribution(rivals, score, list(finalists["name"])) for score in contest["scores"]]
+    rivals, names = rivals.set_index("name"), list(finalists["name"])
+    charts = [_distribution(rivals, score, names) for score in contest["scores"]]
     return [table(finalists, columns | pick("title"), caption=caption), grid(*charts)]
 
 
 def _distribution(rivals: pd.DataFrame, score: str, finalists: list[str]) -> Markup:
-    values = rivals.set_index("name")[score]
-    others = values.drop(finalists)
+    values = rivals[score]
+    others = values[~values.index.isin(finalists)]
     scatter = np.linspace(-0.2, 0.2, len(others))
     traces = [box(values), points(others, scatter, color=GREY, labels=others.index, size=4)]
     for place, name in enumerate(finalists):

@@ -1,6 +1,7 @@
 """What `run` and `study` share: they fit some entries, assess their forecasts and write the files."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
 
@@ -34,9 +35,10 @@ def backtest(
     if failures and all(len(found) <= len(YARDSTICKS) for found in by_period.values()):
         raise CurvezooError("\n".join(f"{name} failed: {cause}" for name, cause in failures.items()))
     select = command == "study" and "validation" in periods
-    assessment = assess(
-        market, by_period, settings.strategy, phases=settings.market.phases, seed=settings.seed, select=select
-    )
+    strategy, phases = settings.strategy, settings.market.phases
+    with ThreadPoolExecutor(1) as pool:  # Filling the table is NumPy's work, so it can use another core.
+        filling = pool.submit(forecasts_table, by_period, market)
+        assessment = assess(market, by_period, strategy, phases=phases, seed=settings.seed, select=select)
     notes = [*_notes(models, failures, list(settings.models)), *calibration_notes(config.horizon, market)]
     manifest = output.manifest(
         command,
@@ -47,7 +49,7 @@ def backtest(
         failures=failures,
         fits=outcome.fits(),
     )
-    table, folder = forecasts_table(by_period, market), None
+    table, folder = filling.result(), None
     plan = pd.concat([trading.plan() for trading in assessment.periods.values()], ignore_index=True)
     if settings.out is not None:
         from curvezoo.runtime.backtest.page import study_report

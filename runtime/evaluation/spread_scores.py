@@ -28,7 +28,8 @@ def crps(quantiles: Array, actual: Array) -> Array:
     It is the mean of twice the pinball loss at each level.
     """
     errors = actual - quantiles
-    return 2 * (np.tensordot(LEVELS, errors, 1) - np.minimum(errors, 0).sum(axis=0)) / len(LEVELS)
+    tilted = np.tensordot(2 * np.array(LEVELS) - 1, errors, 1)
+    return (tilted + np.abs(errors, out=errors).sum(axis=0)) / len(LEVELS)
 
 
 def joint_weights(years: Array) -> Array:

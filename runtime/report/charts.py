@@ -146,9 +146,7 @@ def _values(values: Any) -> list[Any]:
     # Six digits of the typical value keep the page small, and are finer than any screen.
     typical = np.median(np.abs(array[finite])) if finite.any() else 0
     digits = int(np.clip(5 - np.floor(np.log10(typical)), 0, 20)) if typical else 12
-    return [
-        value if known else None for value, known in zip(array.round(digits).tolist(), finite, strict=True)
-    ]
+    return np.where(finite, array.round(digits), np.array(None)).tolist()
 
 
 def _text(text: str) -> str:

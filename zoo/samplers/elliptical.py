@@ -29,21 +29,21 @@ class RiskSource:
 
     def variances(self, weights: Array, rows: Array) -> Array:
         """Return the (rows, series) weekly variances of (tenors, series) combinations, as known on `rows`."""
-        sums = np.column_stack([(self.moves @ weights) ** 2, self.weeks])
-        sums = fading_sum(sums, self.age)[rows]
-        return sums[:, :-1] / sums[:, -1:]
+        sums = fading_sum(np.vstack([(weights.T @ self.moves.T) ** 2, self.weeks]), self.age)[:, rows]
+        return (sums[:-1] / sums[-1]).T
 
 
 def fading_sum(values: Array, age: Array) -> Array:
-    """Sum the (rows, columns) values up to each row, halving each whenever the clock `age` gains one."""
-    sums, carried = np.empty(values.shape), np.zeros(values.shape[1])
+    """Sum the (series, times) values up to each time, halving each whenever the clock `age` gains one."""
+    sums, carried = np.empty(values.shape), np.zeros((len(values), 1))
     # A running sum of values that grow with the clock does it, restarted before they could overflow.
     starts = np.flatnonzero(np.diff(age // 256, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(age)], strict=True):
-        growth = 2.0 ** (age[start:stop, None] - age[start])
-        carried = carried * 0.5 ** (age[start] - age[max(start - 1, 0)])
-        sums[start:stop] = (carried + np.cumsum(values[start:stop] * growth, axis=0)) / growth
-        carried = sums[stop - 1]
+        growth, span = np.exp2(age[start:stop] - age[start]), sums[:, start:stop]
+        np.cumsum(values[:, start:stop] * growth, axis=1, out=span)
+        span += carried * 0.5 ** (age[start] - age[max(start - 1, 0)])
+        span /= growth
+        carried = span[:, -1:]
     return sums
 
 

@@ -40,7 +40,7 @@ def test_fading_sums_equal_the_recursion_over_thousands_of_half_lives():
     expected, total = [], 0
     for value, tick in zip(values, ticks, strict=True):
         expected.append(total := total * 0.5**tick + value)
-    np.testing.assert_allclose(fading_sum(values, np.cumsum(ticks)), expected, atol=1e-9)
+    np.testing.assert_allclose(fading_sum(values.T, np.cumsum(ticks)).T, expected, atol=1e-9)
 
 
 def test_riskmetrics_is_the_exponentially_weighted_normal():
