@@ -66,9 +66,12 @@ def assess(
         period: Trading(Comparison(period, entries, market, phases if period == "test" else ()), rule)
         for period, entries in forecasts.items()
     }
-    with ThreadPoolExecutor(1) as pool:  # These tests are NumPy's work, so they can use another core.
-        luck = {name: pool.submit(_luck, each.comparison, seed) for name, each in periods.items() if select}
-        boards = {period: leaderboard(trading, same_close, seed) for period, trading in periods.items()}
+    with ThreadPoolExecutor(1) as pool:  # Testing accuracy is NumPy's work, so it can use another core.
+        boards, luck = {}, {}
+        for period, trading in periods.items():
+            if select:
+                luck[period] = pool.submit(_luck, trading.comparison, seed)
+            boards[period] = leaderboard(trading, same_close, seed, pool)
 
     selection = None
     if select:

@@ -1,6 +1,6 @@
 """The scores of a period's entries, as tables. docs/outputs.md defines each column."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,16 @@ FIRST = (
 )
 
 
-def leaderboard(trading: Trading, same_close: Assets | None, seed: int) -> pd.DataFrame:
-    """Return a row for each entry, in order. `same_close` is the assets as they trade without the delay."""
+def leaderboard(trading: Trading, same_close: Assets | None, seed: int, beside: Executor) -> pd.DataFrame:
+    """Return a row for each entry, in order.
+
+    `same_close` is the assets as they trade without the delay. The scores of accuracy are left to `beside`.
+    """
     comparison = trading.comparison
-    with ThreadPoolExecutor(1) as pool:  # This half is NumPy's work alone, so it can use a second core.
-        accurate = pool.submit(_accuracy, comparison, seed)
-        has_spreads = all(entry.spread for entry in comparison.entries)
-        spread, spread_by_series = SpreadScores(comparison).columns() if has_spreads else ({}, {})
-        traded = _performance(trading, same_close, seed)
+    accurate = beside.submit(_accuracy, comparison, seed)
+    has_spreads = all(entry.spread for entry in comparison.entries)
+    spread, spread_by_series = SpreadScores(comparison).columns() if has_spreads else ({}, {})
+    traded = _performance(trading, same_close, seed)
     overall, by_tenor = accurate.result()
     columns = overall | spread | traded | by_tenor | spread_by_series
     return pd.DataFrame({name: columns[name] for name in FIRST} | columns)

@@ -38,9 +38,13 @@ class Trading:
         return self.comparison.market.nearest_tenor(self.rule.strategy.maturity)
 
     @cached_property
+    def strengths(self) -> list[Array]:
+        return [self.rule.strength(entry) for entry in self.comparison.entries]
+
+    @cached_property
     def targets(self) -> Array:
         """(entries, origins, steps): the target durations."""
-        return self.rule.plans(self.comparison.entries)
+        return self.rule.targets(np.stack(np.broadcast_arrays(*self.strengths)), self.origins)
 
     @cached_property
     def ledgers(self) -> Ledgers:
@@ -87,8 +91,15 @@ class Trading:
 
     def traded_on(self, assets: Assets) -> Ledgers:
         """Return the ledgers as they would be if the trades were on the days of other `assets`."""
-        other = replace(self, rule=replace(self.rule, assets=assets))
-        return other.ledgers if any(e.signals for e in self.comparison.entries) else other.trade(self.targets)
+        rule, both = (
+            replace(self.rule, assets=assets),
+            zip(self.comparison.entries, self.strengths, strict=True),
+        )
+        # Only signals depend on the days.
+        strengths = [rule.strength(entry) if entry.signals else strength for entry, strength in both]
+        return replace(self, rule=rule).trade(
+            self.rule.targets(np.stack(np.broadcast_arrays(*strengths)), self.origins)
+        )
 
     def scores(self, ledgers: Ledgers, targets: Array) -> dict[str, Array]:
         """Return the leaderboard's scores of the strategy, for the ledgers that `targets` gave."""
@@ -225,6 +236,6 @@ def break_even_cost(held: Ledger, other: Ledger) -> Array:
 
 def timing_ir(rule: Rule, forecast: Forecast) -> float:
     """Return one entry's timing IR as the leaderboard has it, without working out any other score."""
-    targets = rule.plans([forecast])[0]
+    targets = rule.targets(rule.strength(forecast), forecast.origins)
     ledgers = backtest(rule.assets, rule.strategy, forecast.origins, targets, rule.horizon)
     return float(information_ratio(ledgers.timing, rule.assets.curves.per_year))

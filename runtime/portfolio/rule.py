@@ -1,6 +1,6 @@
 """From a forecast to a dated plan of durations. What is decided at an origin uses no later row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -132,14 +132,9 @@ class Rule:
         last = np.array([len(self.assets.dates) - 1])
         return self.targets(reasons.strengths.sum(axis=1)[None], last, present)[0]
 
-    def plans(self, forecasts: Sequence[Forecast]) -> Array:
-        """Return the targets of forecasts that share their origins, as (forecasts, origins, steps).
-
-        There is one step unless a forecast has signals.
-        """
-        origins = forecasts[0].origins
-        strengths = [sum(self.reasons(each).values(), np.zeros((len(origins), 1))) for each in forecasts]
-        return self.targets(np.stack(np.broadcast_arrays(*strengths)), origins)
+    def strength(self, forecast: Forecast) -> Array:
+        """Return the sum of a forecast's `reasons`, which has one step unless the forecast has signals."""
+        return sum(self.reasons(forecast).values(), np.zeros((len(forecast.origins), 1)))
 
     def targets(self, strengths: Array, origins: Array, present: float | None = None) -> Array:
         """Return the durations for (..., origins, steps) sums of `reasons`.
@@ -171,7 +166,7 @@ class Rule:
         origins in `forecast` led to. For a backtest's answer, pass all of the period's origins.
         """
         rows, origin = slice(None if present is None else -1, None), forecast.origins[-1]
-        strengths = sum(self.reasons(forecast).values(), np.zeros((len(forecast.origins), 1)))
+        strengths = self.strength(forecast)
         target = float(self.targets(strengths[rows], forecast.origins[rows], present)[-1, 0])
         if day is not None:
             reasons = self.daily_reasons(forecast, self.horizon + 1)

@@ -18,7 +18,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from curvezoo.runtime.config.advice import either
 from curvezoo.runtime.config.reading import Reading
@@ -118,6 +117,8 @@ def open_sheets(source: Source, reading: Reading, place: InputPlace) -> dict[str
         return _workbook_sheets(data, place)
     if data.startswith(b"PAR1"):
         return {"": partial(_from_parquet, data, place)}
+    from charset_normalizer import from_bytes
+
     # Numbers give no clue to a language, so the first encoding that fits wins, not the likeliest.
     fitting = from_bytes(
         data, cp_isolation=[reading.encoding] if reading.encoding else _ENCODINGS, threshold=100

@@ -31,7 +31,7 @@ def rule_for(market, **settings):
 
 def targets(market, views=VIEWS, model="m", **settings):
     rule = rule_for(market, **settings)
-    return rule.plans([entry(market, model, ORIGINS, views)])[0, :, 0]
+    return rule.targets(rule.strength(entry(market, model, ORIGINS, views)), ORIGINS)[:, 0]
 
 
 def test_the_default_file_holds_the_defaults():
