@@ -140,10 +140,10 @@ class Plan:
             trained_by = [fingerprint.of_trainer(part, options.backend, options.device), members]
         code, made_of = self._hashes_of(parts)
         key = fingerprint.digest(role, made_of, data.digest, str(seed), trained_by, extra)
-        context = Context(seed, backend(options.backend, options.device), options.members, options.update)
-        return self.tasks.setdefault(
-            key, Task(key, role, parts, code, date, data.rows, function, context, needs or {})
-        )
+        if key not in self.tasks:
+            context = Context(seed, backend(options.backend, options.device), options.members, options.update)
+            self.tasks[key] = Task(key, role, parts, code, date, data.rows, function, context, needs or {})
+        return self.tasks[key]
 
     def _view(self, panel: Panel, start: int, stop: int, *categories: str) -> tuple[Panel, FitData]:
         """Return some rows and macro categories of a panel, hashed once for all the tasks that see them."""

@@ -50,7 +50,7 @@ def unscale(values: Array, scaler: Array) -> Array:
 
 def normal_scores(levels: Iterable[float]) -> Array:
     """Return the quantiles of the standard normal distribution at these levels."""
-    return np.array([NormalDist().inv_cdf(level) for level in levels])
+    return np.array(list(map(NormalDist().inv_cdf, levels)))
 
 
 def principal_axes(centred: Array, count: int) -> Array:

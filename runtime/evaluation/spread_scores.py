@@ -56,22 +56,25 @@ class SpreadScores:
         actual = self.comparison.actual
         return np.where(np.isnan(actual) @ (self.weights != 0), np.nan, np.nan_to_num(actual) @ self.weights)
 
-    def quantiles(self, forecast: Forecast | None, step: int, levels: tuple[float, ...]) -> Array:
+    def quantiles(
+        self, forecast: Forecast | None, step: int, weights: Array, levels: tuple[float, ...]
+    ) -> Array:
         """Return a forecast's (levels, origins, series) quantiles, or with None those of RiskMetrics."""
         if forecast is not None:
-            return forecast.quantiles(step, self.weights, levels)
-        today = self.comparison.market.curves.rates[self.comparison.origins] @ self.weights
-        return today + self._riskmetrics.departures(self.comparison.origins, step, self.weights, levels)
+            return forecast.quantiles(step, weights, levels)
+        departures = self._riskmetrics.departures(self.comparison.origins, step, weights, levels)
+        return self.comparison.current @ weights + departures
 
     def calibration(self, forecast: Forecast | None) -> Array:
         """Return the (levels, 3) percentages of outcomes under each quantile: all tenors, then JOINT."""
-        under = self.outcomes < self.quantiles(forecast, self.comparison.horizon, LEVELS)
+        under = self.outcomes < self.quantiles(forecast, self.comparison.horizon, self.weights, LEVELS)
         return _summary(mean_defined(self._percent(under), 1))
 
     def breaches(self, forecast: Forecast | None) -> float:
         """Return the percentage of origins after which the portfolio lost more in a row than its 99% loss."""
-        returns = self.comparison.market.curves.rates[self.comparison.origins + 1] @ self.weights[:, -1]
-        return 100 * np.mean(returns < self.quantiles(forecast, 1, (LOSS_LEVEL,))[0, :, -1])
+        portfolio = self.weights[:, -1:]
+        returns = self.comparison.market.curves.rates[self.comparison.origins + 1] @ portfolio
+        return 100 * np.mean(returns < self.quantiles(forecast, 1, portfolio, (LOSS_LEVEL,)))
 
     def columns(self) -> tuple[dict[str, Array], dict[str, Array]]:
         """Return the leaderboard's columns: the overall scores, then those of each tenor and of JOINT."""
@@ -104,7 +107,10 @@ class SpreadScores:
 
     def _losses(self, forecast: Forecast | None) -> dict[str, Array]:
         """Return each score of each outcome, as (origins, series)."""
-        quantiles, outcomes = self.quantiles(forecast, self.comparison.horizon, LEVELS), self.outcomes
+        quantiles, outcomes = (
+            self.quantiles(forecast, self.comparison.horizon, self.weights, LEVELS),
+            self.outcomes,
+        )
         lower, upper = quantiles[0], quantiles[-1]
         return {
             "crps": crps(quantiles, outcomes),

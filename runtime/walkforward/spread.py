@@ -101,7 +101,9 @@ class Spread:
         """Return the (levels, origins, series) quantiles around a model's `curves`, `step` rows ahead."""
         today = self.past.curves.rates[origins]
         changes = {horizon: expected.forecast - today for horizon, expected in curves.items()}
-        change = expected_changes(changes, np.array([step]))[0] @ weights
+        change = (
+            changes[step] if step in changes else expected_changes(changes, np.array([step]))[0]
+        ) @ weights
         found = with_doubt(self.departures(origins, step, weights, levels), change, levels)
         return np.add(found, today @ weights + change, out=found)
 

@@ -13,6 +13,8 @@ _SIDES = 12
 """A quarter circle is drawn with this many sides, which overstates a length by at most 0.2% a dimension."""
 _OPTIONS = {"output_flag": False, "mip_max_nodes": 200, "mip_rel_gap": 0.01}
 """A limit on nodes, unlike one on time, gives the same answer on every machine."""
+_HEURISTICS = ("feasibility_jump", "rins", "rens", "root_reduced_cost")
+"""These are switched off. With so few switches, they take longer than the search that they would shorten."""
 
 
 class Program:
@@ -69,6 +71,8 @@ class Program:
         solver = Highs()
         for option in _OPTIONS.items():
             solver.setOptionValue(*option)
+        for name in _HEURISTICS:
+            solver.setOptionValue(f"mip_heuristic_run_{name}", False)
         solver.addCols(len(upper), spread_out(objective, ()), np.zeros(len(upper)), upper, 0, [], [], [])
         low, high = np.concatenate(least), np.concatenate(most)
         starts = np.searchsorted(rows, range(len(matrix)))
