@@ -32,10 +32,13 @@ def regressions(x: Array, y: Array, first: int) -> Iterator[tuple[Array, Array]]
 
     Inputs that repeat others share their slopes.
     """
+    from scipy.linalg import lstsq
+
     inputs = x.shape[1]
     outputs = slice(inputs, None) if y.ndim > 1 else inputs
     for means, centred in centred_triangles(np.column_stack([x, y]), first):
-        slopes = np.linalg.lstsq(centred[:inputs, :inputs], centred[:inputs, outputs], rcond=1e-8)[0]
+        # NumPy's solver iterates, and can fail where hundreds of the inputs repeat others. This one cannot.
+        slopes = lstsq(centred[:inputs, :inputs], centred[:inputs, outputs], 1e-8, lapack_driver="gelsy")[0]
         yield np.asarray(means[outputs] - means[:inputs] @ slopes), slopes
 
 

@@ -22,6 +22,12 @@ def test_a_repeated_input_shares_its_slope_and_a_constant_one_has_none():
     np.testing.assert_allclose(np.append(*regress(np.full((40, 1), 0.1), Y[:, 0])), [Y[:, 0].mean(), 0])
 
 
+def test_hundreds_of_monthly_series_on_weekly_rows_give_the_pseudo_inverse():
+    x, y = RNG.normal(size=(60, 150)).cumsum(axis=0).repeat(4, axis=0), RNG.normal(size=240)
+    *_, (_, slopes) = regressions(x, y, 200)
+    np.testing.assert_allclose(slopes, np.linalg.pinv(x - x.mean(axis=0), 1e-8) @ (y - y.mean()), atol=1e-10)
+
+
 def test_with_more_inputs_than_rows_it_takes_the_smallest_slopes():
     x, y = RNG.normal(size=(5, 9)), RNG.normal(size=5)
     np.testing.assert_allclose(regress(x, y)[1], np.linalg.pinv(x - x.mean(axis=0), 1e-8) @ (y - y.mean()))
