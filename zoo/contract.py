@@ -18,6 +18,7 @@ import numpy as np
 from curvezoo.zoo.curves import Curves
 from curvezoo.zoo.network import Backend
 from curvezoo.zoo.observations import Observations
+from curvezoo.zoo.series import centred_quantiles
 from curvezoo.zoo.types import Array, State
 
 IMPORTED_AT = time.time()
@@ -322,6 +323,6 @@ class Sampler(Part):
         found = []
         for origin in origins:
             state, rng = self.fit(past.until(origin)), np.random.default_rng(origin)
-            series = self.draw(state, step, self.paths_an_origin, rng)[:, -1] @ weights
-            found.append(np.quantile(series - series.mean(axis=0), levels, axis=0))
+            ends = self.draw(state, step, self.paths_an_origin, rng)[:, -1]
+            found.append(centred_quantiles(weights.T @ ends.T, levels))
         return np.array(found)

@@ -53,6 +53,17 @@ def normal_scores(levels: Iterable[float]) -> Array:
     return np.array(list(map(NormalDist().inv_cdf, levels)))
 
 
+def centred_quantiles(draws: Array, levels: Array) -> Array:
+    """Return the (levels, series) quantiles of (series, draws) values less their mean.
+
+    It equals `np.quantile`, which takes several times as long as sorting does.
+    """
+    ordered = np.sort(np.ascontiguousarray(draws))
+    below, share = np.divmod(levels * (draws.shape[1] - 1), 1)
+    low, high = (ordered.take(below.astype(int) + later, axis=1, mode="clip") for later in (0, 1))
+    return (low + share * (high - low)).T - ordered.mean(axis=1)
+
+
 def principal_axes(centred: Array, count: int) -> Array:
     """Return the (columns, count) principal axes, with their signs fixed so that refits agree.
 

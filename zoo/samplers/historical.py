@@ -7,6 +7,7 @@ from msgspec import Meta
 from curvezoo.zoo.contract import Sampler
 from curvezoo.zoo.frequency import counted_in
 from curvezoo.zoo.observations import Observations
+from curvezoo.zoo.series import centred_quantiles
 from curvezoo.zoo.types import Array, State
 
 
@@ -27,3 +28,19 @@ class Historical(Sampler):
     def draw(self, state: State, steps: int, paths: int, rng: np.random.Generator) -> Array:
         picked = state["changes"][rng.integers(len(state["changes"]), size=(paths, steps))]
         return np.cumsum(picked, axis=1, out=picked)
+
+    def quantiles(
+        self, past: Observations, origins: Array, step: int, weights: Array, levels: Array
+    ) -> Array:
+        """Do as any sampler does, but combine the tenors before drawing, and keep only each path's end."""
+        found = []
+        for origin in origins:
+            changes = weights.T @ self.fit(past.until(origin))["changes"].T
+            picks = np.random.default_rng(origin).integers(
+                changes.shape[1], size=(self.paths_an_origin, step)
+            )
+            ends = changes.take(picks[:, 0], axis=1)
+            for later in picks.T[1:]:
+                ends += changes.take(later, axis=1)
+            found.append(centred_quantiles(ends, levels))
+        return np.array(found)

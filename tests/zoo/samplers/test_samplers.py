@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from curvezoo.zoo.contract import Sampler
 from curvezoo.zoo.curves import Curves
 from curvezoo.zoo.observations import Observations
 from curvezoo.zoo.registry import parts
@@ -56,6 +57,14 @@ def test_historical_simulation_repeats_recent_weeks():
     drawn = Historical().draw(Historical().fit(past), 2, 2000, np.random.default_rng(0))
     steps = np.diff(drawn, axis=1)[:, 0] + changes.mean(axis=0)
     assert {tuple(step) for step in steps.round(8)} == {tuple(change) for change in changes.round(8)}
+
+
+@pytest.mark.parametrize("quantiles", [Historical.quantiles, Sampler.quantiles])
+def test_simulated_quantiles_are_numpys_of_the_drawn_paths(quantiles):
+    past, sampler, levels = observed(walk()), Historical(), np.append(LEVELS, [0, 1])
+    ends = sampler.draw(sampler.fit(past.until(300)), 3, 4000, np.random.default_rng(300))[:, -1] @ SERIES
+    (found,) = quantiles(sampler, past, np.array([300]), 3, SERIES, levels)
+    np.testing.assert_allclose(found, np.quantile(ends - ends.mean(axis=0), levels, axis=0), atol=1e-12)
 
 
 @pytest.mark.parametrize("step", [1, 26])
