@@ -11,10 +11,10 @@ Terms = Mapping[str, Array]
 
 _SIDES = 12
 """A quarter circle is drawn with this many sides, which overstates a length by at most 0.2% a dimension."""
-_OPTIONS = {"output_flag": False, "mip_max_nodes": 200, "mip_rel_gap": 0.01}
+_OPTIONS = {"output_flag": False, "mip_max_nodes": 200}
 """A limit on nodes, unlike one on time, gives the same answer on every machine."""
 _HEURISTICS = ("feasibility_jump", "rins", "rens", "root_reduced_cost")
-"""These are switched off. With so few switches, they take longer than the search that they would shorten."""
+"""These are not run. With a dozen switches or so, the exact search is quicker than they are."""
 
 
 class Program:
