@@ -91,7 +91,7 @@ def apply_layer(
     Each pattern of Nones gets machine code of its own, and so does each call of `apply_units`.
     """
     layer = layer_of(job, record, rows)
-    # The others go in twos, because a unit that is alone leaves multipliers idle.
+    # Units go in threes and then in twos, because one that is alone leaves multipliers idle.
     in_threes = max(0, layer.units - 2 * (-layer.units % 3))
     for r in blocks(len(rows)):
         at = places(rows, r, layer.width)

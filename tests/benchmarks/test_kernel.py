@@ -115,6 +115,14 @@ def test_member_step_beside_an_outside_peer(benchmark, members):
 
 
 @cpu_time
+@pytest.mark.skipif(not HELD_TO_AVX2, reason="needs AVX-512, and the kernel held to AVX2")
+@pytest.mark.parametrize("members", [16, 96])
+def test_member_step_with_jax_held_by_its_flag_alone(benchmark, members, monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)
+    compare(benchmark, HEADLINE | {"members": members}, AIM)
+
+
+@cpu_time
 @pytest.mark.parametrize("name", STUDY)
 def test_a_fit_of_the_study(benchmark, name):
     widths, activation, batch_size, epochs = STUDY[name]
