@@ -8,8 +8,8 @@ import sys
 
 THRESHOLDS = (500_000, 1)
 """Python searches new objects for cycles every so many allocations, and old ones every so many searches."""
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
-"""The numbers of two settings of the GNU C library's allocator."""
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
+"""The numbers of three settings of the GNU C library's allocator."""
 
 
 def manage_memory_for_speed() -> None:
@@ -24,3 +24,4 @@ def manage_memory_for_speed() -> None:
     if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
         configure(_MMAP_THRESHOLD, 32 * 2**20)
         configure(_TRIM_THRESHOLD, 128 * 2**20)
+        configure(_ARENA_MAX, 1)  # One thread then reuses what another has freed.

@@ -46,7 +46,7 @@ def study_report(
     *,
     settings: Mapping[str, Any],
     notes: Sequence[str],
-) -> str:
+) -> bytes:
     """Return the page as HTML. `settings` is the resolved config, and `notes` are further caveats."""
     verdict, selection = assessment.verdict, assessment.selection
     forecasts = [entry for trading in assessment.periods.values() for entry in trading.comparison.entries]

@@ -46,7 +46,7 @@ SEARCH = {
 }
 
 
-def report(result: CouponResult) -> str:
+def report(result: CouponResult) -> bytes:
     """Return the page as HTML."""
     sections = [
         Section("Scores", _scores(result)),

@@ -21,7 +21,7 @@ INPUTS = {
 }
 
 
-def explain_page(result: Explanation, market: Market) -> str:
+def explain_page(result: Explanation, market: Market) -> bytes:
     tenor, importance = result.tenor, result.importance
     by_tenor = 100 * result.newest.pivot_table("move", "tenor", "input", sort=False)
     today = by_tenor.loc[tenor].sort_values(key=abs, ascending=False, kind="stable")

@@ -25,7 +25,7 @@ OVERVIEW = {
 }
 
 
-def overview_page(summaries: Sequence[Summary]) -> str:
+def overview_page(summaries: Sequence[Summary]) -> bytes:
     made = [each for each in summaries if each.failure is None]
     plans = [staircase(each.steps, each.until, each.job) for each in made if each.row["follows"] == "model"]
     return page(

@@ -51,7 +51,7 @@ SHIFTS = {
 }
 
 
-def forecast_page(outlook: Outlook, market: Market) -> str:
+def forecast_page(outlook: Outlook, market: Market) -> bytes:
     tenor, fund = market.nearest_tenor(outlook.strategy.maturity), outlook.fund
     fans = fan_charts(outlook.chances, market)
     until = outlook.target

@@ -19,6 +19,9 @@ from curvezoo.runtime.config.priors import without_estimates
 from curvezoo.runtime.markets.market import Market
 from curvezoo.runtime.report.briefing import Briefing
 
+_PLOTLY = "<!-- plotly.js -->"
+"""Marks its place in a page. Users' text cannot hold this, as their `<` is escaped."""
+
 
 @dataclass(frozen=True)
 class Section:
@@ -36,7 +39,7 @@ def page(
     market: Market | None = None,
     notes: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
-) -> str:
+) -> bytes:
     """Return one HTML file that needs no network.
 
     Its first screen has any warning about the data, the `briefing`, and the blocks of `opening`. A reader who
@@ -56,7 +59,7 @@ def page(
     ]
     # Only the browser runs plotly: importing its Python half would cost more than the whole report.
     plotly = Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
-    return Template(_static("page.html"), autoescape=True).render(
+    html = Template(_static("page.html"), autoescape=True).render(
         title=title,
         subtitle=briefing.subject,
         flags=flags,
@@ -65,8 +68,10 @@ def page(
         simulated=bool(market and market.simulated),
         sections=[(heading, blocks) for heading, blocks in filled if blocks],
         style=Markup(_static("report.css")),
-        scripts=map(Markup, [plotly.read_text(encoding="utf-8"), _static("report.js"), _static("viewer.js")]),
+        scripts=map(Markup, [_PLOTLY, _static("report.js"), _static("viewer.js")]),
     )
+    # Its 5 MB go in as bytes, because as text they would be copied five times at twice the size.
+    return html.encode(errors="surrogateescape").replace(_PLOTLY.encode(), plotly.read_bytes())
 
 
 def paragraph(text: str) -> Markup:

@@ -49,4 +49,5 @@ def _texts(value: object, key: str) -> Iterator[tuple[str, str]]:
             yield from _texts(item, f"{key}.{name}".lstrip("."))
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _texts(item, key)
+            if not isinstance(item, float):  # A prior has thousands.
+                yield from _texts(item, key)

@@ -67,7 +67,7 @@ def reserve(out: str | None, names: Iterable[str] = ()) -> None:
 def save(out: str, files: Mapping[str, Any], manifest: dict[str, Any]) -> Path:
     """Write DataFrames (.csv, .parquet), JSON values (.json) and text or bytes, by file name.
 
-    In place of text, a function may be given, which makes it while the Parquet files are being written.
+    In place of bytes, a function may be given, which makes it while the Parquet files are being written.
     A run that was in the folder moves to `earlier/<time>/`, as does any other file in the way.
     An input of the command stays where it is, and if it is in the way, nothing is written.
     """

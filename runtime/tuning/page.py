@@ -38,7 +38,7 @@ CONTENDERS = (
 LOG_SCORES = {"yaxis": {"type": "log"}}
 
 
-def tuning_report(result: TuningResult, market: Market, searches: Sequence[Search]) -> str:
+def tuning_report(result: TuningResult, market: Market, searches: Sequence[Search]) -> bytes:
     if len(result.summary) == 1:
         rows, caption = result.contenders, "The contenders, with the winner marked"
         scores = table(rows, LABELS | SCORES, caption=caption, marked=list(rows.won))

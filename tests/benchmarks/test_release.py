@@ -68,19 +68,23 @@ def tell(label, release, now):
 
 @pytest.fixture
 def beside(versions, data_dir, tmp_path):
-    """Times a command with no cached fit, and `rounds` times more. `each` gives a round's own setting."""
+    """Times a command `colds` times with no cached fit, then `rounds` times. `each` gives a setting."""
 
-    def compare(arguments, rounds=5, each=lambda number: ""):
-        def both(more):
+    def compare(arguments, rounds=5, colds=1, each=lambda number: ""):
+        def both(more, cache=0):
             line = f"{arguments} {more} data_dir={data_dir}"
-            return [timed(env, tmp_path, f"{line} cache_dir={n} out={n}-out") for n, env in versions.items()]
+            return [
+                timed(env, tmp_path, f"{line} cache_dir={name}{cache} out={name}-out")
+                for name, env in versions.items()
+            ]
 
         print(f"\n{arguments}, at a load of {os.getloadavg()[0]:.1f}", end="")
-        times = np.array([both(each(number)) for number in range(1 + rounds)])
+        cold = np.array([both(each(0), cache) for cache in range(colds)])
+        warm = np.array([both(each(1 + number)) for number in range(rounds)])
         for kind, clock in enumerate(("on the clock", "of CPU")):
-            tell(f"  cold, {clock}", *times[0, :, kind])
+            tell(f"  cold, {clock}", *map(median, cold[:, :, kind].T))
             if rounds:
-                tell(f"  warm, {clock}", *map(median, times[1:, :, kind].T))
+                tell(f"  warm, {clock}", *map(median, warm[:, :, kind].T))
 
     return compare
 
@@ -88,7 +92,7 @@ def beside(versions, data_dir, tmp_path):
 @pytest.mark.parametrize("market", ["market=demo", US])
 def test_forecast(beside, market):
     """The demo's forecast now has a fund, with its risk and orders."""
-    beside(f"forecast {market}", rounds=9)
+    beside(f"forecast {market}", rounds=15)
 
 
 @pytest.mark.parametrize("model", ["model=m31", "model=m01", "model=m16 model/forecaster=rnn members=4"])
@@ -98,7 +102,7 @@ def test_forecast_after_a_new_week(beside, model):
 
 
 def test_study(beside):
-    beside(f"study {US}")
+    beside(f"study {US}", rounds=15, colds=3)
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ PERIODS = {"validation": np.arange(110, 396), "test": np.arange(400, 690), "live
 
 def report(market, entries, select=True, **strategy):
     result = assessed(market, entries, select, **strategy)
-    return study_report(market, result, settings={"market": {"name": NAME}}, notes=["A caveat."])
+    return study_report(market, result, settings={"market": {"name": NAME}}, notes=["A caveat."]).decode()
 
 
 @pytest.fixture(scope="module")

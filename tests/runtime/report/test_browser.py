@@ -33,7 +33,7 @@ def opened(tmp_path_factory):
 
         def open_page(html, **options):
             path = tmp_path_factory.mktemp("page") / "report.html"
-            path.write_text(html, encoding="utf-8")
+            path.write_bytes(html)
             tab = browser.new_page(**{"viewport": DESKTOP, "offline": True} | options)
             tab.on("console", lambda message: problems.append(message.text))
             tab.on("pageerror", lambda error: problems.append(error.message))
