@@ -70,7 +70,7 @@ def forecast(opened, tmp_path_factory):
         cache_dir=tmp_path_factory.mktemp("cache"),
         out=out,
     )
-    return opened((out / "report.html").read_text("utf-8"), viewport=PHONE, has_touch=True), result
+    return opened((out / "report.html").read_bytes(), viewport=PHONE, has_touch=True), result
 
 
 def bottom(element):
