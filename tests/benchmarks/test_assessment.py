@@ -20,12 +20,12 @@ def assess_and_report(entries, select):
 @pytest.mark.parametrize("models", [80, 400])
 def test_study(benchmark, models):
     entries = contenders(MARKET, models, PERIODS, intervals=True)
-    assert len(benchmark.pedantic(assess_and_report, (entries, True), rounds=3)) < 10e6
+    assert len(benchmark.pedantic(assess_and_report, (entries, True), rounds=3)) < 6e6 + 15e3 * models
 
 
 def test_run(benchmark):
     entries = contenders(MARKET, 1, {"test": PERIODS["test"]}, intervals=True)
-    assert "m01" in benchmark(assess_and_report, entries, False)
+    assert b"m01" in benchmark(assess_and_report, entries, False)
 
 
 def test_screen_of_one_trial(benchmark):

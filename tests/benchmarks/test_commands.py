@@ -15,15 +15,23 @@ import curvezoo
 from tests.helpers import CURVEZOO, curve_frame
 
 BARE_HYDRA = "import hydra\nhydra.main(version_base=None)(lambda config: None)()"
+PEAK = """
+import resource, subprocess, sys
+subprocess.check_call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def process(*arguments):
-    """Its output, and the peak memory in MB of it or any one process that it started."""
-    child = subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, text=True)
-    output = child.stdout.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0
-    return output, usage.ru_maxrss / 1024
+    return subprocess.check_output(list(map(str, arguments)), text=True)
+
+
+def peak(*arguments):
+    """The most MB that a command or any one process of it held.
+
+    A small process starts it, because on Linux a child's peak is at least its parent's size.
+    """
+    return int(process(sys.executable, "-S", "-c", PEAK, *arguments).split()[-1]) / 1024
 
 
 @pytest.fixture
@@ -32,12 +40,13 @@ def timed(benchmark, tmp_path):
     numbers = count()
 
     def run(*arguments, cold=True, rounds=3):
-        def once():
+        def line():
             cache = tmp_path / f"cache{next(numbers) if cold else ''}"
-            return process(CURVEZOO, *arguments, f"cache_dir={cache}", f"out={tmp_path}/out")
+            return CURVEZOO, *arguments, f"cache_dir={cache}", f"out={tmp_path}/out"
 
-        _, peak = benchmark.pedantic(once, rounds=rounds, warmup_rounds=not cold)
-        print(f"\n{' '.join(map(str, arguments))}: {benchmark.stats['median']:.2f} s, {peak:.0f} MB")
+        memory = peak(*line())
+        benchmark.pedantic(lambda: process(*line()), rounds=rounds)
+        print(f"\n{' '.join(map(str, arguments))}: {benchmark.stats['median']:.2f} s, {memory:.0f} MB")
         return benchmark.stats["median"]
 
     return run
@@ -83,7 +92,7 @@ def test_run_beside_neuralforecast(timed, data_dir, tmp_path, peer):
         pytest.skip("set CURVEZOO_PEER_PYTHON")
     curvezoo.data(market="us", data_dir=data_dir, end="2025-02-28", out=tmp_path / "data")
     started = time.perf_counter()
-    rmse, _ = process(
+    rmse = process(
         python, Path(__file__).parent / "peers/neuralforecast_walk.py", tmp_path / "data/curve.csv", peer
     )
     theirs = time.perf_counter() - started

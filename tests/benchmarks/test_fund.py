@@ -5,7 +5,7 @@ import time
 import pandas as pd
 import pytest
 
-from tests.benchmarks.test_commands import process
+from tests.benchmarks.test_commands import peak, process
 from tests.helpers import CURVEZOO
 from tests.runtime.portfolio.fund.helpers import ladder
 from tests.runtime.portfolio.fund.test_futures import EXAMPLE
@@ -37,8 +37,9 @@ def test_a_fund_adds_little_to_a_forecast(benchmark, data_dir, tmp_path, bonds, 
         return time.perf_counter() - start
 
     without = min(seconds(*line) for _ in range(4))
-    _, peak = benchmark.pedantic(process, [*line, *files], rounds=3, warmup_rounds=1)
+    memory = peak(*line, *files)
+    benchmark.pedantic(process, [*line, *files], rounds=3)
     added, orders = benchmark.stats["min"] - without, len(pd.read_csv(tmp_path / "out" / "orders.csv"))
-    print(f"\n{bonds} bonds, trading {traded}: {added:.2f} s on top of {without:.2f} s, {peak:.0f} MB")
+    print(f"\n{bonds} bonds, trading {traded}: {added:.2f} s on top of {without:.2f} s, {memory:.0f} MB")
     assert orders
     assert added < LIMITS[bonds]
