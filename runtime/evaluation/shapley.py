@@ -15,7 +15,9 @@ from curvezoo.zoo.series import scaler
 from curvezoo.zoo.types import Array
 
 POINTS = 4096
-"""The most rows that the function is given at once, so that its work stays in the processor's cache."""
+"""About how many rows the function is given at once: enough that the cost of a call hardly counts."""
+
+Function = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class ShapleyValues:
 
 
 def shapley(
-    function: Callable[[Array], Array],
+    function: Function,
     rows: Array,
     background: Array,
     exact_up_to: int = 8,
@@ -42,30 +44,18 @@ def shapley(
     evaluations each. That is still exact where no more than two inputs interact at a time. A row's values do
     not depend on the other rows.
     """
-    count, inputs = background.shape
+    inputs = background.shape[1]
     exact = inputs <= exact_up_to
     if exact:
-        kept, weights = _coalitions(inputs)
-        others = np.repeat(background, len(kept), axis=0)
-        kept, weights = np.tile(kept, (count, 1)), np.tile(weights, (count, 1)) / count
+        values = _over_coalitions(function, rows, background)
     else:
-        starts = np.tile(background, (-(-orders // (2 * count)), 1))
-        kept, weights = _orders(inputs, len(starts), np.random.default_rng(seed))
-        others = np.repeat(starts, len(kept) // len(starts), axis=0)
-
+        starts = np.tile(background, (-(-orders // (2 * len(background))), 1))
+        values = _along_orders(function, rows, starts, np.random.default_rng(seed))
     base = np.mean(function(background), axis=0, dtype=float)
-    values = np.zeros((len(rows), inputs, base.size))
-    group = max(1, POINTS // len(kept))
-    for first in range(0, len(rows), group):
-        some = rows[first : first + group, None]
-        for start in range(0, len(kept), POINTS):
-            part = slice(start, start + POINTS)
-            outputs = function(np.where(kept[part], some, others[part]).reshape(-1, inputs))
-            values[first : first + group] += weights[part].T @ outputs.reshape(len(some), -1, base.size)
     return ShapleyValues(values.reshape(len(rows), inputs, *base.shape), base, exact)
 
 
-def linear_form(function: Callable[[Array], Array], x: Array) -> tuple[Array, Array] | None:
+def linear_form(function: Function, x: Array) -> tuple[Array, Array] | None:
     """Return a function's constant and its (inputs, ...) slopes, measured by moving one input at a time.
 
     Returns None if that line is flat, or misses the function on any of the rows of `x`.
@@ -86,18 +76,48 @@ def linear_shapley(constant: Array, slopes: Array, rows: Array, background: Arra
     return ShapleyValues(values, constant + np.tensordot(mean, slopes, 1), exact=True)
 
 
-def _coalitions(inputs: int) -> tuple[Array, Array]:
-    """Return which inputs each coalition keeps, and its weight in each input's value, as (2**inputs,
-    inputs)."""
+def _over_coalitions(function: Function, rows: Array, background: Array) -> Array:
+    """Return (rows, inputs, outputs) values, from every coalition of the inputs on every background row."""
+    count, inputs = background.shape
     kept = (np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1).astype(bool)
     chance = np.array([1 / (inputs * comb(inputs - 1, size)) for size in range(inputs)])
-    return kept, np.where(kept, 1, -1) * chance[kept.sum(axis=1, keepdims=True) - kept]
+    weights = np.where(kept, 1, -1) * chance[kept.sum(axis=1, keepdims=True) - kept] / count
+    others = background[:, None]
+    at_once = POINTS // len(kept)
+    values = []
+    for some in _pieces(rows[:, None, None], at_once // count):
+        totals = sum(
+            _at(function, np.where(kept, some, part)).sum(axis=1) for part in _pieces(others, at_once)
+        )
+        values.append(weights.T @ totals)
+    return np.concatenate(values)
 
 
-def _orders(inputs: int, pairs: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Return what `_coalitions` does, for coalitions that grow along random orders and their reverses."""
-    places = rng.permuted(np.tile(np.arange(inputs), (pairs, 1)), axis=1)
-    places = np.stack([places, inputs - 1 - places], axis=1).reshape(-1, 1, inputs)
-    sizes = np.arange(inputs + 1)[:, None]
-    weights = ((places == sizes - 1).astype(float) - (places == sizes)) / len(places)
-    return (places < sizes).reshape(-1, inputs), weights.reshape(-1, inputs)
+def _along_orders(function: Function, rows: Array, starts: Array, rng: np.random.Generator) -> Array:
+    """Return (rows, inputs, outputs) values, as the mean step that each input makes on the way to a row.
+
+    From each of `starts`, the inputs take the row's values in a random order, and again in its reverse.
+    """
+    count, inputs = starts.shape
+    places = rng.permuted(np.tile(np.arange(inputs), (count, 1)), axis=1)
+    places, starts = np.vstack([places, inputs - 1 - places]), np.vstack([starts, starts])
+    sizes, at_once = np.arange(inputs + 1)[:, None], POINTS // inputs
+
+    def total(row: Array, place: Array, start: Array) -> Array:
+        steps = np.diff(_at(function, np.where(place[:, None] < sizes, row, start[:, None])), axis=1)
+        return steps[np.arange(len(place))[:, None], place].sum(axis=0)
+
+    pieces = list(zip(_pieces(places, at_once), _pieces(starts, at_once), strict=True))
+    return np.array([sum(total(row, *piece) for piece in pieces) for row in rows]) / len(places)
+
+
+def _at(function: Function, points: Array) -> Array:
+    """Return the (..., outputs) values of a function at (..., inputs) points."""
+    outputs = function(points.reshape(-1, points.shape[-1]))
+    return np.asarray(outputs, float).reshape(*points.shape[:-1], -1)
+
+
+def _pieces(array: Array, most: int) -> list[Array]:
+    """Cut an array into pieces of `most` rows, or of one."""
+    most = max(1, most)
+    return [array[first : first + most] for first in range(0, len(array), most)]

@@ -36,7 +36,7 @@ def test_projection(benchmark, fitted, model):
 
 
 @pytest.mark.benchmark(group="Shapley values, 100 rows against 50")
-@pytest.mark.parametrize("inputs", [3, 8, 30])
+@pytest.mark.parametrize("inputs", [3, 8, 30, 130])
 def test_shapley(benchmark, inputs):
     rng = np.random.default_rng(0)
     rows, weights = rng.normal(size=(150, inputs)), rng.normal(size=(inputs, 8))

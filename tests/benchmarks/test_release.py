@@ -121,9 +121,13 @@ def large_files(tmp_path):
     macro.round(3).to_csv(tmp_path / "macro.csv")
 
 
+MANY_SERIES = "market.curve=narrow.csv market.macro=macro.csv model=m17"
 LARGE = {
     "120_tenors": "study market.curve=wide.csv models=[m01,m05,m07,m08,m16]",
-    "500_series": "run market.curve=narrow.csv market.macro=macro.csv model=m17 model/forecaster=ridge",
+    "120_tenors_explained": "explain market.curve=wide.csv",
+    "500_series": f"run {MANY_SERIES} model/forecaster=ridge",
+    "500_series_by_least_squares": f"run {MANY_SERIES} model/forecaster=ols",
+    "500_series_explained": f"explain {MANY_SERIES} explain.every=100",
 }
 
 

@@ -184,6 +184,13 @@ def test_a_network_learns_the_horizon_and_resumes_exactly():
     assert resumed["epochs"].tolist() == [300] * 4
 
 
+def test_a_network_predicts_many_rows_as_it_does_each_alone():
+    history, mlp = planted(0), MLP(epochs=1)
+    state = mlp.fit(history, CONTEXT)
+    x = np.random.default_rng(0).normal(size=(1100, history.x.shape[1]))
+    np.testing.assert_allclose(mlp.predict(state, x), [mlp.predict(state, row[None])[0] for row in x])
+
+
 def test_early_stopping_and_weight_decay_hold_back_a_network_that_fits_noise():
     history, mlp = planted(100), MLP(hidden=(32, 32), learning_rate=0.01, epochs=100)
     assert replace(mlp, early_stopping=0.3).fit(history, CONTEXT)["epochs"].mean() < 70

@@ -16,6 +16,9 @@ from curvezoo.zoo.series import scale, scaler, unscale
 from curvezoo.zoo.training import UPDATES, train
 from curvezoo.zoo.types import Array, Count, Epochs, NonNegative, Positive, State
 
+ROWS = 512
+"""How many rows are predicted at once. Larger arrays would leave the cache, and need fresh memory."""
+
 
 @dataclass(frozen=True)
 class Neural(Weighted):
@@ -65,8 +68,7 @@ class Neural(Weighted):
         return state | {"weights": trained.weights, "squares": trained.squares}
 
     def predict(self, state: State, x: Array) -> Array:
-        members = self._network(state).forward(state["weights"], scale(x, state["x_scaler"]))
-        return unscale(members.mean(axis=-3), state["y_scaler"])
+        return np.concatenate([self._mean(state, piece) for piece in np.split(x, range(ROWS, len(x), ROWS))])
 
     def states(self, state: State, history: History, first: int, context: Context) -> Iterator[State]:
         if context.update != "step":
@@ -77,7 +79,12 @@ class Neural(Weighted):
         if context.update != "step":
             return super().walk(state, history, first, context)
         trace = self._trace(state, history, first, context)
-        return self.predict(state | {"weights": trace}, history.x[first:, None, None])[:, 0]
+        return self._mean(state | {"weights": trace}, history.x[first:, None, None])[:, 0]
+
+    def _mean(self, state: State, x: Array) -> Array:
+        """Return the members' mean output. If the weights have a first axis of rows, so must `x`."""
+        members = self._network(state).forward(state["weights"], scale(x, state["x_scaler"]))
+        return unscale(members.mean(axis=-3), state["y_scaler"])
 
     def _trace(self, state: State, history: History, first: int, context: Context) -> Array:
         """Return the (rows - first, members, size) weights on each row, from one call to the back end."""

@@ -20,7 +20,7 @@ def test_values_add_up_to_the_prediction(inputs, outputs):
     np.testing.assert_allclose(found.base + found.values.sum(axis=1), function(rows), atol=1e-12)
 
 
-@pytest.mark.parametrize("inputs", [4, 30])
+@pytest.mark.parametrize("inputs", [4, 8, 30])
 def test_the_linear_closed_form(inputs):
     _, rows, background = problem(inputs)
     slopes = np.linspace(-1, 2, inputs)
@@ -39,6 +39,16 @@ def test_sampled_values_are_near_the_exact_ones():
     function, rows, background = problem(11)
     exact = shapley(function, rows, background, exact_up_to=11).values
     assert np.std(shapley(function, rows, background).values - exact) < 0.05 * np.std(exact)
+
+
+@pytest.mark.parametrize("inputs", [5, 12])
+def test_the_values_do_not_depend_on_how_the_work_is_cut_up(inputs, monkeypatch):
+    function, rows, background = problem(inputs, (3,))
+    found = []
+    for points in (1, 100, 10**9):
+        monkeypatch.setattr("curvezoo.runtime.evaluation.shapley.POINTS", points)
+        found.append(shapley(function, rows, background).values)
+    np.testing.assert_allclose(found[:2], found[1:], atol=1e-12)
 
 
 def test_a_row_does_not_depend_on_the_others():
