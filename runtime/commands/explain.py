@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from math import ceil
 
 from curvezoo.compiler.schema import ConfigError, choose_from
 from curvezoo.compiler.spec import Spec
@@ -12,10 +13,13 @@ from curvezoo.runtime.explain.explanation import Explanation, long_table
 from curvezoo.runtime.explain.plan import plan_drivers
 from curvezoo.runtime.explain.term_premium import has_term_premium, term_premium
 from curvezoo.runtime.runs import output
-from curvezoo.runtime.walkforward.model import fit
+from curvezoo.runtime.walkforward.model import FittedModel, fit
 from curvezoo.runtime.walkforward.schedule import timeline
 from curvezoo.zoo.contract import Engine
 from curvezoo.zoo.errors import CurvezooError
+
+MOST_ROWS = 20_000_000
+"""The longest table of values that is made. It takes about 3 GB of memory."""
 
 
 def explain(settings: Settings) -> Explanation:
@@ -36,6 +40,7 @@ def explain(settings: Settings) -> Explanation:
     since = range(period.start, last + 1)
     spans = [since] if has_term_premium(entry.spec) else [period, since[-1:]]
     (model,), outcome = fit([entry], spans, market, walk, settings.resources)
+    _refuse_too_many_rows(model, period, config.every)
     origins = [*period[:: config.every], last]
     found = contributions(model, origins, config.background, settings.seed)
     table = long_table(found, origins, market)
@@ -70,6 +75,18 @@ def explain(settings: Settings) -> Explanation:
         if (extra := getattr(result, name)) is not None:
             files[f"{name}.csv"] = extra.assign(simulated=market.simulated)
     return replace(result, out=output.save(settings.out, files, result.manifest))
+
+
+def _refuse_too_many_rows(model: FittedModel, period: range, every: int) -> None:
+    walk, block = model.walks[model.horizon], model.timeline.block_of(period.start)
+    inputs = sum(len(walk.pipeline(place, block).inputs) for place in walk.spec.pipelines)
+    tenors, origins = len(walk.panel.curves.years), len(period[::every])
+    most = max(1, MOST_ROWS // (tenors * inputs) - 1)  # The newest forecast is explained too.
+    if origins > most:
+        raise CurvezooError(
+            f"{origins} origins, {tenors} tenors and {inputs} inputs would make more than {MOST_ROWS:,} rows "
+            f"of SHAP values. Explain fewer origins, with explain.every={ceil(len(period) / most)}"
+        )
 
 
 def _notes(spec: Spec, exact: bool) -> Iterator[str]:

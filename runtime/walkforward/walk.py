@@ -51,13 +51,17 @@ class Walk:
         per_year = self.panel.curves.per_year
         return Blend.learn(self.spec, self.leaves(blocks), self.today(blocks), self.horizon, per_year)
 
-    def replay(self, place: ModelPlace, block: Block, origins: Sequence[int]) -> tuple[Pipeline, list[State]]:
-        """Return a pipeline over `block`, and its forecaster's state on each of some ascending origins."""
+    def pipeline(self, place: ModelPlace, block: Block) -> Pipeline:
+        """Return a pipeline over `block`, as its refit left it."""
         leaf, task = self.spec.pipelines[place], self.tasks[block][place]
         states = {slot: self.result(key) for slot, key in task.needs.items()}
-        pipeline = Pipeline(leaf, states, visible(leaf, self.panel)[block.start : block.stop], self.horizon)
+        return Pipeline(leaf, states, visible(leaf, self.panel)[block.start : block.stop], self.horizon)
+
+    def replay(self, place: ModelPlace, block: Block, origins: Sequence[int]) -> tuple[Pipeline, list[State]]:
+        """Return a pipeline over `block`, and its forecaster's state on each of some ascending origins."""
+        pipeline, context = self.pipeline(place, block), self.tasks[block][place].context
         first = len(pipeline.history) - (block.stop - block.refit)
-        each = pipeline.forecaster.states(states["forecaster"], pipeline.history, first, task.context)
+        each = pipeline.forecaster.states(pipeline.states["forecaster"], pipeline.history, first, context)
         until_last = enumerate(islice(each, origins[-1] + 1 - block.refit), block.refit)
         return pipeline, [state for row, state in until_last if row in origins]
 

@@ -126,7 +126,6 @@ LARGE = {
     "120_tenors": "study market.curve=wide.csv models=[m01,m05,m07,m08,m16]",
     "120_tenors_explained": "explain market.curve=wide.csv",
     "500_series": f"run {MANY_SERIES} model/forecaster=ridge",
-    "500_series_by_least_squares": f"run {MANY_SERIES} model/forecaster=ols",
     "500_series_explained": f"explain {MANY_SERIES} explain.every=100",
 }
 

@@ -97,3 +97,16 @@ def test_the_command_writes_its_files(tmp_path, capsys, cached):
     assert "Simulated market" in (tmp_path / "report.html").read_text("utf-8")
     assert main([*arguments, "explain.tenor=7Y"]) == 1
     assert "no such tenor" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("limit", [1, 500, 3000])
+def test_too_long_a_table_is_refused_with_the_least_thinning_that_fits(limit, short, monkeypatch):
+    monkeypatch.setattr("curvezoo.runtime.commands.explain.MOST_ROWS", limit)
+    settings = short | {"model": {"combiner": {"kind": "mean"}, "models": {"a": AR, "b": FORWARD}}}
+    with pytest.raises(curvezoo.CurvezooError, match=f"more than {limit:,} rows") as refusal:
+        curvezoo.explain(**settings)
+    every = int(str(refusal.value).split("explain.every=")[1])
+    found = curvezoo.explain(explain={"every": every}, **settings)
+    assert len(found.history) + len(found.newest) <= max(limit, 2 * len(found.newest))
+    with pytest.raises(curvezoo.CurvezooError, match=f"explain.every={every}$"):
+        curvezoo.explain(explain={"every": every - 1}, **settings)
