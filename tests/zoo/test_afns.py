@@ -4,7 +4,7 @@ import pytest
 from scipy.integrate import quad, quad_vec
 from scipy.linalg import expm
 
-from curvezoo.zoo.afns.likelihood import Likelihood
+from curvezoo.zoo.afns.likelihood import Likelihood, Product
 from curvezoo.zoo.afns.model import Parameters, adjustment
 from curvezoo.zoo.contract import Context, History
 from curvezoo.zoo.curves import Curves, nelson_siegel
@@ -60,6 +60,18 @@ def test_the_score_is_the_gradient(correlated):
         for step in 1e-5 * np.eye(len(vector))
     ]
     np.testing.assert_allclose(Likelihood(parameters, vector).score, expected, rtol=1e-5, atol=1e-5)
+
+
+def test_derivatives_kept_as_factors_equal_those_multiplied_out():
+    rng = np.random.default_rng(0)
+    factors = Product(*rng.normal(size=(2, 3, 6)), *rng.normal(size=(2, 4, 3, 6)))
+    whole = factors.left_slopes.mT @ factors.right + factors.left.T @ factors.right_slopes
+    before, after = (each + each.T for each in rng.normal(size=(2, 6, 6)))
+    weighted = factors.between(before, after)
+    np.testing.assert_allclose(weighted.diagonals(), np.einsum("ptt->pt", before @ whole @ after))
+    np.testing.assert_allclose(
+        factors.inner_products(weighted), np.einsum("pst,qst->pq", whole, before @ whole @ after)
+    )
 
 
 def test_simulated_parameters_are_recovered(fitted):

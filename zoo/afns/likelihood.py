@@ -1,6 +1,7 @@
 """The AFNS log likelihood, its exact gradient and its approximate curvature, from one smoother pass."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from statsmodels.tsa.statespace.kalman_smoother import (
@@ -15,6 +16,42 @@ from curvezoo.zoo.types import Array
 
 STEP = 1e-30
 """The step of the complex-step derivatives, which subtract nothing and so lose no digits."""
+
+
+class Product(NamedTuple):
+    """The derivatives of `left.T @ right` by each parameter.
+
+    They are kept as factors, because multiplied out they would be slow for many tenors.
+    """
+
+    left: Array
+    """(3, tenors), as is `right`."""
+    right: Array
+    left_slopes: Array
+    """(parameters, 3, tenors), as is `right_slopes`."""
+    right_slopes: Array
+
+    @classmethod
+    def of(cls, left: Array, right: Array) -> "Product":
+        """Return those of `left @ right.mT`, whose factors are nudged."""
+        return cls(left[0].real.T, right[0].real.T, left.imag.mT / STEP, right.imag.mT / STEP)
+
+    def between(self, before: Array, after: Array) -> "Product":
+        """Return `before @ each @ after` for each derivative. Both matrices are symmetric."""
+        return Product(*map(partial(np.tensordot, axes=1), self, (before, after, before, after)))
+
+    def diagonals(self) -> Array:
+        return np.sum(self.left_slopes * self.right + self.left * self.right_slopes, axis=1)
+
+    def inner_products(self, other: "Product") -> Array:
+        """Return the sum of each derivative's elements times those of each of `other`."""
+
+        def share(slopes: Array, fixed: Array, theirs: Product) -> Array:
+            met = fixed @ theirs.right.T @ theirs.left_slopes + fixed @ theirs.right_slopes.mT @ theirs.left
+            return np.tensordot(slopes, met, ((1, 2), (1, 2)))
+
+        turned = Product(other.right, other.left, other.right_slopes, other.left_slopes)
+        return share(self.left_slopes, self.right, other) + share(self.right_slopes, self.left, turned)
 
 
 class Likelihood:
@@ -98,13 +135,12 @@ class Likelihood:
         ]
         jacobian = np.hstack([part.reshape(len(part), -1) for part in parts]) / STEP
 
-        left, right = _derivatives(carried, gain.mT)
-        of_carry = _inner_products(whiten @ left, np.linalg.cholesky(curves).T @ right)
-        left, right = _derivatives(nudged.loadings @ ahead, nudged.loadings)
-        noise = nudged.noise.imag[..., None] / STEP  # A parameter moves one tenor's noise at most.
-        of_errors = _inner_products(
-            whiten @ np.dstack([left, noise]), whiten @ np.dstack([right, noise != 0])
-        )
+        precision, by_noise = whiten.T @ whiten, nudged.noise.imag / STEP
+        carry, spread = Product.of(carried, gain.mT), Product.of(nudged.loadings @ ahead, nudged.loadings)
+        weighted = spread.between(precision, precision)
+        across = weighted.diagonals() @ by_noise.T
+        of_carry = carry.inner_products(carry.between(precision, curves))
+        of_errors = spread.inner_products(weighted) + across + across.T + by_noise @ precision**2 @ by_noise.T
         return jacobian @ jacobian.T + rows * (of_carry + of_errors / 2)
 
 
@@ -119,21 +155,6 @@ def _of_curves(system: System, covariance: Array) -> Array:
     """Return the covariance of the curves, given that of the states."""
     noise = system.noise[..., None] * np.eye(system.noise.shape[-1])
     return system.loadings @ covariance @ system.loadings.mT + noise
-
-
-def _derivatives(left: Array, right: Array) -> tuple[Array, Array]:
-    """Return the derivative of a nudged `left @ right.mT` by each parameter, as two such factors."""
-    return np.dstack([left.imag / STEP, left.real]), np.dstack([right.real, right.imag / STEP])
-
-
-def _inner_products(left: Array, right: Array) -> Array:
-    """Return the inner products of the matrices `left @ right.mT`, each with each.
-
-    The factors are (parameters, tenors, rank). Multiplying them out would be slow for many tenors.
-    """
-    count, tenors, rank = left.shape
-    first, second = (factor.mT.reshape(-1, tenors) for factor in (left, right))
-    return np.einsum("iajb->ij", ((first @ first.T) * (second @ second.T)).reshape(count, rank, count, rank))
 
 
 def _by_covariance(covariance: Array, squares: Array, count: int) -> Array:
