@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import curvezoo
+from tests.benchmarks.curves import three_factor_curves
 from tests.helpers import CURVEZOO, curve_frame
 
 BARE_HYDRA = "import hydra\nhydra.main(version_base=None)(lambda config: None)()"
@@ -101,6 +102,12 @@ def test_run_beside_neuralforecast(timed, data_dir, tmp_path, peer):
     own = curvezoo.load_run(tmp_path / "out").leaderboard.rmse[0]
     print(f"{peer}: {theirs:.1f} s, {theirs / ours:.1f} times ours")
     print(f"RMSE {float(rmse.split()[-1]):.3f}, and ours {own:.3f}")
+
+
+@pytest.mark.parametrize("command", ["run", "forecast end=2025-02-28", "study"])
+def test_the_most_tenors(timed, tmp_path, command):
+    three_factor_curves(days=10_000, months=np.arange(1, 601)).to_csv(tmp_path / "curve.csv")
+    timed(*command.split(), "market=file", f"market.curve={tmp_path}/curve.csv", rounds=1)
 
 
 @pytest.mark.parametrize("model", ["default", "m05", "m32"])

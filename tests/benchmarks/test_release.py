@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.benchmarks.curves import three_factor_curves
 from tests.runtime.execution.local_cluster import local_cluster
 
 ROOT = Path(__file__).parents[2]
@@ -108,14 +109,10 @@ def test_study(beside):
 @pytest.fixture
 def large_files(tmp_path):
     """60 years of daily curves at 120 tenors, the last 38 of them at 7, and 500 monthly series."""
-    rng, years = np.random.default_rng(0), np.arange(1, 121) / 4
-    days = pd.bdate_range(end="2025-02-28", periods=15_600, name="date")
-    slope = -np.expm1(-0.6 * years) / (0.6 * years)
-    loadings = np.array([np.ones(120), slope, slope - np.exp(-0.6 * years)])
-    rates = (np.array([6, -1, 0]) + rng.normal(0, 0.015, (len(days), 3)).cumsum(axis=0)) @ loadings
-    wide = pd.DataFrame(rates + rng.normal(0, 0.002, rates.shape), days, [f"{12 * y:g}M" for y in years])
-    wide.round(4).to_csv(tmp_path / "wide.csv")
-    wide.iloc[-9900:, [0, 1, 3, 7, 11, 19, 39]].round(4).to_csv(tmp_path / "narrow.csv")
+    rng = np.random.default_rng(0)
+    wide = three_factor_curves(15_600, 3 * np.arange(1, 121), rng)
+    wide.to_csv(tmp_path / "wide.csv")
+    wide.iloc[-9900:, [0, 1, 3, 7, 11, 19, 39]].to_csv(tmp_path / "narrow.csv")
     months = pd.date_range("1980-01-01", "2025-01-01", freq="MS", name="date")
     macro = pd.DataFrame(rng.normal(size=(len(months), 500)).cumsum(axis=0), months).add_prefix("series")
     macro.round(3).to_csv(tmp_path / "macro.csv")
