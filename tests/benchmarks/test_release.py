@@ -103,7 +103,7 @@ def test_forecast_after_a_new_week(beside, model):
 
 
 def test_study(beside):
-    beside(f"study {US}", rounds=15, colds=3)
+    beside(f"study {US}", rounds=15, colds=10)
 
 
 @pytest.fixture
