@@ -17,6 +17,8 @@ Activation = Literal["tanh", "sigmoid", "relu", "linear"]
 
 RMSPROP_DECAY = 0.9
 RMSPROP_EPSILON = 1e-7
+ROWS_AT_ONCE = 512
+"""How many rows to predict at once. Larger arrays would leave the cache, and need fresh memory."""
 
 Functions = Mapping[str, Callable[[Any], Any]]
 """Activations by name. Given another library's, a layer's `forward` runs on that library's arrays."""

@@ -15,6 +15,12 @@ def lag(values: Array, rows: int) -> Array:
     return lagged
 
 
+def pieces(values: Array, rows: int) -> list[Array]:
+    """Cut the values into pieces of so many rows, and at least one. The last may be shorter."""
+    rows = max(1, rows)
+    return np.split(values, range(rows, len(values), rows))
+
+
 def fading_mean(values: Array, half_life: float) -> Array:
     """Return the exponentially weighted mean up to each row, ignoring NaN. `half_life` counts rows."""
     known = ~np.isnan(values)

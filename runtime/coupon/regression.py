@@ -7,13 +7,10 @@ import pandas as pd
 
 from curvezoo.runtime.config.coupon import NetworkConfig
 from curvezoo.zoo.contract import Context
-from curvezoo.zoo.network import Network
-from curvezoo.zoo.series import scale, scaler, unscale
+from curvezoo.zoo.network import ROWS_AT_ONCE, Network
+from curvezoo.zoo.series import pieces, scale, scaler, unscale
 from curvezoo.zoo.training import train
 from curvezoo.zoo.types import Array, State
-
-ROWS = 512
-"""How many rows are predicted at once, so that the hidden layers stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +102,7 @@ def _layers(inputs: int, hidden: int) -> Network:
 def _networks(state: State, hidden: int, x: Array) -> Array:
     """Return (folds, rows): what each fold's network adds to the line."""
     network, scaled = _layers(x.shape[1], hidden), scale(x, state["x_scaler"]).astype(np.float32)
-    parts = [network.forward(state["weights"], scaled[row : row + ROWS]) for row in range(0, len(x), ROWS)]
+    parts = [network.forward(state["weights"], piece) for piece in pieces(scaled, ROWS_AT_ONCE)]
     return unscale(np.hstack(parts)[..., 0], state["y_scaler"])
 
 

@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from curvezoo.zoo.series import scaler
+from curvezoo.zoo.series import pieces, scaler
 from curvezoo.zoo.types import Array
 
 POINTS = 4096
@@ -85,9 +85,9 @@ def _over_coalitions(function: Function, rows: Array, background: Array) -> Arra
     others = background[:, None]
     at_once = POINTS // len(kept)
     values = []
-    for some in _pieces(rows[:, None, None], at_once // count):
+    for some in pieces(rows[:, None, None], at_once // count):
         totals = sum(
-            _at(function, np.where(kept, some, part)).sum(axis=1) for part in _pieces(others, at_once)
+            _at(function, np.where(kept, some, part)).sum(axis=1) for part in pieces(others, at_once)
         )
         values.append(weights.T @ totals)
     return np.concatenate(values)
@@ -107,17 +107,11 @@ def _along_orders(function: Function, rows: Array, starts: Array, rng: np.random
         steps = np.diff(_at(function, np.where(place[:, None] < sizes, row, start[:, None])), axis=1)
         return steps[np.arange(len(place))[:, None], place].sum(axis=0)
 
-    pieces = list(zip(_pieces(places, at_once), _pieces(starts, at_once), strict=True))
-    return np.array([sum(total(row, *piece) for piece in pieces) for row in rows]) / len(places)
+    parts = list(zip(pieces(places, at_once), pieces(starts, at_once), strict=True))
+    return np.array([sum(total(row, *part) for part in parts) for row in rows]) / len(places)
 
 
 def _at(function: Function, points: Array) -> Array:
     """Return the (..., outputs) values of a function at (..., inputs) points."""
     outputs = function(points.reshape(-1, points.shape[-1]))
     return np.asarray(outputs, float).reshape(*points.shape[:-1], -1)
-
-
-def _pieces(array: Array, most: int) -> list[Array]:
-    """Cut an array into pieces of `most` rows, or of one."""
-    most = max(1, most)
-    return [array[first : first + most] for first in range(0, len(array), most)]

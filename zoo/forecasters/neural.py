@@ -11,13 +11,10 @@ from msgspec import Meta
 from curvezoo.zoo.contract import Context, Engine, History
 from curvezoo.zoo.errors import CurvezooError
 from curvezoo.zoo.forecasters.weighted import Weighted
-from curvezoo.zoo.network import Network, Trained, Training, shuffled
-from curvezoo.zoo.series import scale, scaler, unscale
+from curvezoo.zoo.network import ROWS_AT_ONCE, Network, Trained, Training, shuffled
+from curvezoo.zoo.series import pieces, scale, scaler, unscale
 from curvezoo.zoo.training import UPDATES, train
 from curvezoo.zoo.types import Array, Count, Epochs, NonNegative, Positive, State
-
-ROWS = 512
-"""How many rows are predicted at once. Larger arrays would leave the cache, and need fresh memory."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ class Neural(Weighted):
         return state | {"weights": trained.weights, "squares": trained.squares}
 
     def predict(self, state: State, x: Array) -> Array:
-        return np.concatenate([self._mean(state, piece) for piece in np.split(x, range(ROWS, len(x), ROWS))])
+        return np.concatenate([self._mean(state, piece) for piece in pieces(x, ROWS_AT_ONCE)])
 
     def states(self, state: State, history: History, first: int, context: Context) -> Iterator[State]:
         if context.update != "step":
